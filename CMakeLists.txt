@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(settle VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(SETTLE_TESTS "Build the unit tests and the simulator" OFF)
+option(SETTLE_FUZZERS "Build the fuzzers (needs clang)" OFF)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+include(cmake/Libraries.cmake)
+include(cmake/Rooms.cmake)
+
+# Each room may use only the rooms that it names.
+settle_room(base USES tl::expected fmt::fmt Boost::headers Threads::Threads
+            PRIVATE spdlog::spdlog PkgConfig::isal)
+settle_room(wire USES settle_base Boost::json PRIVATE simdjson::simdjson)
+settle_room(net USES settle_base)
+settle_room(sdk USES settle_net settle_wire)
+settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
+settle_room(broker USES settle_base settle_wire)
+settle_room(node USES settle_broker settle_store)
+settle_room(remoting USES settle_node settle_net)
+settle_room(bench USES settle_sdk)
+settle_room(cli USES settle_remoting settle_bench PRIVATE CLI11::CLI11 PkgConfig::toml)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/main.cc)
+  add_executable(settle src/main.cc)
+  target_link_libraries(settle PRIVATE settle_cli)
+endif()

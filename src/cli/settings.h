@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "base/address.h"
+
+namespace settle::cli {
+
+enum class Flush : uint8_t { kSync, kAsync };
+
+// What `settle serve` was told, by flags, the environment and the config file, already checked.
+struct Settings {
+  std::filesystem::path data = "settle-data";
+  Address bind = *Address::Parse("127.0.0.1", 0);
+  std::optional<HostPort> advertise;  // With the broker's port, offset included, if none was given.
+  int port_offset = 0;
+  bool insecure = false;
+  Flush flush = Flush::kSync;
+  bool auto_create = true;
+  uint64_t new_groups_replay_mib = 8192;
+  size_t max_connections = 10'000;
+};
+
+}  // namespace settle::cli

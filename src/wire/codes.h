@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+namespace settle::wire {
+
+// The release of RocketMQ that Settle answers as: 5.5.1.
+constexpr int32_t kVersion = 515;
+
+constexpr uint16_t kNameServerPort = 9876;
+constexpr uint16_t kBrokerPort = 10911;
+// Clients on the "VIP channel" dial this far below the broker's port.
+constexpr uint16_t kVipPortDistance = 2;
+
+enum class RequestCode : int32_t {
+  kSend = 10,
+  kPull = 11,
+  kQueryOffset = 14,
+  kCommitOffset = 15,
+  kPutTopic = 17,
+  kSearchOffset = 29,
+  kMaxOffset = 30,
+  kMinOffset = 31,
+  kEarliestStoreTime = 32,
+  kViewMessage = 33,
+  kHeartbeat = 34,
+  kUnregister = 35,
+  kSendBack = 36,
+  kListMembers = 38,
+  kMembersChanged = 40,
+  kLockQueues = 41,
+  kUnlockQueues = 42,
+  kRoute = 105,
+  kClusterInfo = 106,
+  kSendShort = 310,
+  kSendBatch = 320,
+  kLitePull = 361,
+};
+
+// 10, 11 and 12 are missing on purpose: they report a failure, yet clients take them as "stored".
+enum class ResultCode : int32_t {
+  kSuccess = 0,
+  kSystemError = 1,
+  kUnsupported = 3,
+  kIllegalMessage = 13,
+  kUnavailable = 14,
+  kNoPermission = 16,
+  kNoTopic = 17,
+  kNoNewMessage = 19,
+  kPullAgain = 20,
+  kOffsetMoved = 21,
+  kNotFound = 22,
+  kBadFilter = 23,
+  kNoSubscription = 24,
+  kStaleSubscription = 25,
+  kNoGroup = 26,
+  kBadParameter = 29,
+  kIllegalOperation = 604,
+};
+
+// The bits of a pull's sysFlag.
+constexpr int32_t kPullCommitsOffset = 1;
+constexpr int32_t kPullMayWait = 2;
+constexpr int32_t kPullHasExpression = 4;
+constexpr int32_t kPullHasClassFilter = 8;
+
+}  // namespace settle::wire
