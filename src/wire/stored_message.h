@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/ids.h"
+#include "wire/message.h"
+
+namespace settle::wire {
+
+// A message as the log has it: the form that a pull returns, in a small envelope. Its store host
+// is left empty, because the right one depends on who reads it, and when.
+struct StoredMessage {
+  TopicId topic{};
+  // False while it waits for a timer or a decision. It then has no offset, and is in no queue.
+  bool queued = true;
+  Message message;
+
+  [[nodiscard]] QueueId queue() const { return {topic, message.queue}; }
+};
+
+}  // namespace settle::wire
