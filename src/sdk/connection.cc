@@ -1,0 +1,72 @@
+#include "sdk/connection.h"
+
+#include <utility>
+#include <vector>
+
+#include "base/ids.h"
+
+namespace settle::sdk {
+
+Connection::Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Loop& loop,
+                       const Clock& clock, Duration timeout)
+    : FrameStream(pool, std::move(socket)), loop_(loop), clock_(clock), timeout_(timeout) {}
+
+void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fields,
+                         std::string_view body, Done done) {
+  if (!open()) {
+    FailSoon(std::move(done),
+             {Code::kIo, fmt::format("the connection to {} is closed", peer().ToString())});
+    return;
+  }
+  const auto opaque = static_cast<int32_t>(++requests_made_);
+  std::string& out = Output();
+  const size_t start = out.size();
+  wire::AppendFrameHead(
+      out, {.code = Raw(code), .opaque = opaque, .version = wire::kVersion, .fields = fields},
+      body.size());
+  // Sending it would make the server hang up on every request in flight.
+  if (out.size() - start + body.size() > wire::kMaxFrameBytes) {
+    out.resize(start);
+    FailSoon(std::move(done), {Code::kBadMessage, fmt::format("a request may be at most {} bytes",
+                                                              wire::kMaxFrameBytes)});
+    return;
+  }
+  out += body;
+  pending_.emplace(opaque, Pending{clock_.Mono() + timeout_, std::move(done)});
+}
+
+void Connection::ExpireRequests() {
+  FailDueBy(clock_.Mono(), {Code::kIo, fmt::format("{} did not reply within {} ms",
+                                                   peer().ToString(), timeout_.count())});
+}
+
+void Connection::OnFrame(const wire::Frame& frame) {
+  if (frame.header.is_response()) Finish(frame.header.opaque, frame);
+}
+
+void Connection::OnClosed(const Error& why) {
+  FailDueBy(MonoTime::max(), {Code::kIo, fmt::format("lost the connection to {}: {}",
+                                                     peer().ToString(), why.message)});
+}
+
+void Connection::Finish(int32_t opaque, const Result<wire::Frame>& outcome) {
+  const auto found = pending_.find(opaque);
+  if (found == pending_.end()) return;
+  const Done done = std::move(found->second.done);
+  pending_.erase(found);
+  done(outcome);
+}
+
+void Connection::FailDueBy(MonoTime time, const Error& why) {
+  std::vector<int32_t> due;  // Listed first, because a callback may make new requests.
+  for (const auto& [opaque, pending] : pending_) {
+    if (pending.deadline <= time) due.push_back(opaque);
+  }
+  for (const int32_t opaque : due) Finish(opaque, Fail(why));
+}
+
+void Connection::FailSoon(Done done, Error why) {
+  loop_.Post([done = std::move(done), why = std::move(why)] { done(Fail(why)); });
+}
+
+}  // namespace settle::sdk

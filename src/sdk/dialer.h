@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/address.h"
+#include "base/result.h"
+#include "base/time.h"
+#include "net/event_loop.h"
+#include "net/stream_pool.h"
+#include "sdk/connection.h"
+
+namespace settle::sdk {
+
+// Opens connections on one loop, and times out their requests. Not thread-safe.
+class Dialer {
+ public:
+  using Done = std::function<void(Result<std::shared_ptr<Connection>>)>;
+
+  // `timeout` is for connecting and for each reply. `loop` and `clock` must outlive the dialer,
+  // and the loop must run nothing once the dialer is destroyed.
+  Dialer(net::EventLoop& loop, const Clock& clock, Duration timeout);
+
+  // Calls `done` from the loop.
+  void Dial(const Address& address, Done done);
+
+ private:
+  void ExpireRequests();
+
+  net::EventLoop& loop_;
+  const Clock& clock_;
+  Duration timeout_;
+  net::StreamPool pool_;
+  std::vector<std::shared_ptr<Connection>> connections_;
+};
+
+}  // namespace settle::sdk

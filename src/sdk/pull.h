@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/ids.h"
+#include "sdk/call.h"
+
+namespace settle::sdk {
+
+struct Pulled {
+  // 0 if there are messages; otherwise kNoNewMessage, kPullAgain or kOffsetMoved.
+  wire::ResultCode result = wire::ResultCode::kSuccess;
+  QueueOffset next_offset = 0;
+  std::string_view messages;  // For wire::ReadMessage().
+};
+
+// Reads messages from a queue without waiting for any, and without storing the group's offset.
+struct Pull {
+  using Reply = Pulled;
+
+  std::string_view group;
+  std::string_view topic;
+  int32_t queue = 0;
+  QueueOffset offset = 0;
+  int32_t max_messages = 0;
+  std::string_view tags = "*";
+
+  void Write(Connection& connection, Connection::Done done) const;
+  static Result<Reply> Read(const wire::Frame& reply);
+};
+
+}  // namespace settle::sdk

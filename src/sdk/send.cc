@@ -1,0 +1,45 @@
+#include "sdk/send.h"
+
+#include <array>
+#include <utility>
+
+#include "sdk/route.h"
+#include "wire/fields.h"
+
+namespace settle::sdk {
+namespace {
+
+bool IsStoredUnsafely(int32_t result) { return result >= 10 && result <= 12; }
+
+}  // namespace
+
+void Send::Write(Connection& connection, Connection::Done done) const {
+  connection.Request(is_batch ? wire::RequestCode::kSendBatch : wire::RequestCode::kSendShort,
+                     std::to_array<wire::Field>({
+                         {"a", group},
+                         {"b", topic},
+                         {"c", kTemplateTopic},
+                         {"d", "4"},  // Queues, should this send create the topic.
+                         {"e", wire::Digits(queue)},
+                         {"f", "0"},  // System flags.
+                         {"g", wire::Digits(ToMillis(born_at))},
+                         {"h", "0"},  // User flag.
+                         {"i", properties},
+                         {"j", "0"},      // Reconsume count.
+                         {"k", "false"},  // Unit mode.
+                         {"m", is_batch ? "true" : "false"},
+                         {"n", broker},
+                     }),
+                     body, std::move(done));
+}
+
+Result<Receipt> Send::Read(const wire::Frame& reply) {
+  if (!IsStoredUnsafely(reply.header.code)) SETTLE_TRY(ExpectSuccess(reply.header));
+  wire::FieldReader fields(reply.header.fields);
+  const Receipt receipt{.result = reply.header.code,
+                        .offset = fields.Number<QueueOffset>("queueOffset")};
+  SETTLE_TRY(ExpectWellFormed(fields.status()));
+  return receipt;
+}
+
+}  // namespace settle::sdk
