@@ -18,7 +18,7 @@ struct Options {
   std::string topic = "bench";
   // How many topics to spread the load over.
   uint32_t topics = 1;
-  // Queues in each topic that `send` creates. A topic that exists is used as it is.
+  // Queues that `send` uses in each topic on each broker. It creates any that are missing.
   uint32_t queues = 4;
   // Connections to each broker.
   uint32_t connections = 4;
@@ -41,7 +41,7 @@ struct Options {
 };
 
 // Runs the workload and prints its report on standard output. Refused requests are part of the
-// report. It fails if nothing succeeded, a connection was lost, or a pull returned wrong data.
+// report. It fails if nothing succeeded, a reply never came, or a pull returned wrong data.
 Status Run(const Options& options);
 
 }  // namespace settle::bench

@@ -1,0 +1,85 @@
+#include "bench/bench.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "bench/workloads.h"
+#include "net/socket.h"
+#include "sdk/route.h"
+#include "wire/frame.h"
+
+namespace settle::bench {
+namespace {
+
+struct Workload {
+  std::string_view name;
+  uint32_t default_batch;
+  Result<Report> (*measure)(Session&, const Options&);
+};
+
+constexpr std::array kWorkloads = {
+    Workload{.name = "send", .default_batch = 1, .measure = MeasureSends},
+    Workload{.name = "pull", .default_batch = 32, .measure = MeasurePulls},
+};
+
+constexpr double kMaxSeconds = 7 * 24 * 3600;
+constexpr double kMaxQueues = 1e6;
+constexpr double kMaxBytesInFlight = kGiB;
+constexpr double kOverheadBytesPerMessage = 512;
+
+// Written so that NaN fails.
+Status CheckRange(std::string_view what, double value, double least, double most) {
+  if (value >= least && value <= most) return {};
+  return Fail(Code::kInvalid, "{} is {}, but must be from {} to {}", what, value, least, most);
+}
+
+Status Check(const Options& options) {
+  SETTLE_TRY(CheckRange("--topics", options.topics, 1, kMaxQueues));
+  SETTLE_TRY(CheckRange("--queues", options.queues, 1, sdk::kMaxQueuesPerBroker));
+  SETTLE_TRY(CheckRange("--topics times --queues",
+                        static_cast<double>(options.topics) * options.queues, 1, kMaxQueues));
+  SETTLE_TRY(CheckRange("--connections", options.connections, 1, 60'000));
+  SETTLE_TRY(CheckRange("--in-flight", options.in_flight, 1, 1e6));
+  SETTLE_TRY(CheckRange("--body-bytes", options.body_bytes, 1, wire::kMaxFrameBytes));
+  SETTLE_TRY(CheckRange("--batch", options.batch, 1, 1e5));
+  SETTLE_TRY(CheckRange("--seconds", options.seconds, 0.001, kMaxSeconds));
+  SETTLE_TRY(CheckRange("--warm-up", options.warm_up, 0, kMaxSeconds));
+  SETTLE_TRY(CheckRange("--timeout", options.timeout, 0.001, kMaxSeconds));
+  const double request_bytes = (options.body_bytes + kOverheadBytesPerMessage) * options.batch;
+  return CheckRange("the size in bytes of --in-flight times --batch messages",
+                    request_bytes * options.in_flight, 1, kMaxBytesInFlight);
+}
+
+}  // namespace
+
+Result<Report> Measure(const Options& options) {
+  const auto* workload = std::ranges::find(kWorkloads, options.workload, &Workload::name);
+  if (workload == kWorkloads.end()) {
+    return Fail(Code::kInvalid, "there is no workload {}; try send or pull",
+                Quoted(options.workload));
+  }
+  Options complete = options;
+  if (complete.batch == 0) complete.batch = workload->default_batch;
+  SETTLE_TRY(Check(complete));
+
+  Session session(std::chrono::round<Duration>(std::chrono::duration<double>(options.timeout)));
+  Result<Report> report = workload->measure(session, complete);
+  if (!report || report->messages > 0) return report;
+  if (report->errors == 0) {
+    return Fail(Code::kUnavailable, "no request started in the time measured; raise --seconds");
+  }
+  return Fail(Code::kUnavailable, "all {} requests were refused, the first with {}", report->errors,
+              report->first_error);
+}
+
+Status Run(const Options& options) {
+  net::RaiseDescriptorLimit();
+  SETTLE_ASSIGN(const Report report, Measure(options));
+  fmt::print("{}\n", options.json ? report.ToJson() : report.ToText());
+  return {};
+}
+
+}  // namespace settle::bench

@@ -1,0 +1,68 @@
+#include "bench/payloads.h"
+
+#include <boost/algorithm/hex.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "base/bytes.h"
+#include "wire/message.h"
+#include "wire/properties.h"
+
+namespace settle::bench {
+namespace {
+
+// Few enough to stay in the processor's cache, and prime, so that every one gets its turn.
+constexpr size_t kWindowStarts = 262'139;
+
+constexpr size_t kNumberDigits = 2 * sizeof(uint64_t);
+
+// Asks RocketMQ not to reply before the flush that it is set to do.
+constexpr std::string_view kWaitForStore = "WAIT";
+
+std::string Noise(size_t size, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  std::string noise(size, '\0');
+  std::ranges::generate(noise, [&random] { return static_cast<char>(random()); });
+  return noise;
+}
+
+// Adds a property that ends in a number, and returns where the number goes.
+size_t AppendNumbered(std::string& properties, std::string_view name, uint64_t seed) {
+  wire::AppendProperty(properties, name, fmt::format("{:016X}{:0{}}", seed, 0, kNumberDigits));
+  return properties.size() - wire::kValueEnd.size() - kNumberDigits;
+}
+
+}  // namespace
+
+Payloads::Payloads(size_t body_bytes, uint64_t seed)
+    : body_bytes_(body_bytes),
+      noise_(Noise(kWindowStarts + body_bytes, seed)),
+      key_number_at_(AppendNumbered(properties_, wire::property::kKeys, ~seed)),
+      id_number_at_(AppendNumbered(properties_, wire::property::kClientId, seed)) {
+  wire::AppendProperty(properties_, kWaitForStore, "true");
+  wire::AppendProperty(properties_, wire::property::kTag, "bench");
+  wire::AppendProperty(batch_properties_, kWaitForStore, "true");
+}
+
+Payload Payloads::Single() {
+  std::array<char, sizeof made_> number{};
+  StoreBig(number.data(), ++made_);
+  boost::algorithm::hex(number.begin(), number.end(), &properties_[key_number_at_]);
+  std::copy_n(&properties_[key_number_at_], kNumberDigits, &properties_[id_number_at_]);
+  const size_t start = made_ * body_bytes_ % kWindowStarts;
+  return {.properties = properties_, .body = std::string_view(noise_).substr(start, body_bytes_)};
+}
+
+Payload Payloads::Batch(size_t messages) {
+  batch_.clear();
+  for (size_t i = 0; i < messages; ++i) {
+    const Payload message = Single();
+    wire::AppendBatchEntry(batch_, {.body = message.body, .properties = message.properties});
+  }
+  return {.properties = batch_properties_, .body = batch_};
+}
+
+}  // namespace settle::bench

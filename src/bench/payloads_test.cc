@@ -1,0 +1,37 @@
+#include "bench/payloads.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <string>
+
+#include "wire/message.h"
+#include "wire/properties.h"
+
+namespace settle::bench {
+namespace {
+
+TEST(Payloads, GivesEachMessageATagAndItsOwnKeyIdAndBody) {
+  std::set<std::string> keys;
+  std::set<std::string> ids;
+  std::set<std::string> bodies;
+  const auto note = [&](const auto& message) {
+    EXPECT_EQ(message.body.size(), 1024);
+    EXPECT_EQ(wire::FindProperty(message.properties, wire::property::kTag), "bench");
+    keys.emplace(wire::FindProperty(message.properties, wire::property::kKeys));
+    ids.emplace(wire::FindProperty(message.properties, wire::property::kClientId));
+    bodies.emplace(message.body);
+  };
+  for (const uint64_t seed : {1, 2}) {
+    Payloads payloads(1024, seed);
+    for (int i = 0; i < 400; ++i) note(payloads.Single());
+    const auto batch = wire::DecodeBatch(payloads.Batch(100).body);
+    for (const wire::BatchEntry& entry : batch.value()) note(entry);
+  }
+  EXPECT_EQ(keys.size(), 1000);
+  EXPECT_EQ(ids.size(), 1000);
+  EXPECT_EQ(bodies.size(), 1000);
+}
+
+}  // namespace
+}  // namespace settle::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/result.h"
+#include "bench/bench.h"
+#include "bench/session.h"
+
+// Finds the queues that a workload is to use, and connects to their brokers.
+
+namespace settle::bench {
+
+struct Queue {
+  std::string topic;
+  std::string broker;
+  HostPort leader;
+  int32_t number = 0;
+  const Connections* connections = nullptr;
+
+  // A lane is one request after another. Lanes are spread evenly over the connections.
+  [[nodiscard]] sdk::Connection& ConnectionFor(size_t lane) const {
+    return *(*connections)[lane % connections->size()];
+  }
+};
+
+// Creates or widens topics as needed. Gives at least one queue.
+Result<std::vector<Queue>> QueuesToWrite(Session& session, const Options& options);
+
+// Every readable queue of the topics, which must exist.
+Result<std::vector<Queue>> QueuesToRead(Session& session, const Options& options);
+
+}  // namespace settle::bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "bench/histogram.h"
+
+namespace settle::bench {
+
+using Stopwatch = std::chrono::steady_clock;
+
+// What a workload measured. Only errors count refused requests.
+struct Report {
+  // From the first measured request to the last reply.
+  std::chrono::duration<double> elapsed{};
+  uint64_t messages = 0;
+  uint64_t body_bytes = 0;
+  Histogram latencies;  // One for each request, however many messages it carried.
+  uint64_t errors = 0;
+  std::string first_error;
+
+  void CountError(std::string_view what);
+
+  // Each requires that some time has elapsed. A megabyte is 10^6 bytes of bodies.
+  [[nodiscard]] std::string ToText() const;
+  [[nodiscard]] std::string ToJson() const;
+};
+
+}  // namespace settle::bench

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/address.h"
+#include "base/result.h"
+#include "base/time.h"
+#include "net/event_loop.h"
+#include "sdk/call.h"
+#include "sdk/dialer.h"
+
+namespace settle::bench {
+
+// The producer and consumer group of every workload.
+constexpr std::string_view kGroup = "settle-bench";
+
+using Connections = std::vector<std::shared_ptr<sdk::Connection>>;
+
+// One run's loop and connections. Setting up makes one blocking call at a time; a workload then
+// starts its requests and calls RunUntilFinished().
+class Session {
+ public:
+  explicit Session(Duration timeout) : timeout_(timeout) {}
+
+  // At least `count` connections to `server`, opened on first use. They last as long as the
+  // session.
+  Result<const Connections*> Connect(const HostPort& server, size_t count);
+
+  // Makes a request and waits for its reply, which must own its bytes.
+  template <typename Request>
+  Result<typename Request::Reply> Ask(const HostPort& server, const Request& request) {
+    SETTLE_ASSIGN(const Connections* connections, Connect(server, 1));
+    return Await<typename Request::Reply>(
+        [&](auto done) { sdk::Call(*connections->front(), request, done); });
+  }
+
+  // Returns what Finish() was first given. After a failure, requests may still be in flight, and
+  // the session must not run again.
+  Status RunUntilFinished();
+  void Finish(Status outcome);
+
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  [[nodiscard]] Duration timeout() const { return timeout_; }
+
+ private:
+  template <typename T, typename Start>
+  Result<T> Await(Start start) {
+    Result<T> outcome;
+    start([this, &outcome](Result<T> result) {
+      outcome = std::move(result);
+      loop_.Stop();
+    });
+    loop_.Run();
+    return outcome;
+  }
+
+  Duration timeout_;
+  SystemClock clock_;
+  net::EventLoop loop_;
+  sdk::Dialer dialer_{loop_, clock_, timeout_};
+  std::map<std::string, Connections> connections_;  // By server.
+  std::optional<Status> outcome_;
+};
+
+}  // namespace settle::bench
