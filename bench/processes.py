@@ -1,0 +1,117 @@
+"""Starts, watches and ends child processes."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from settings import BenchError
+
+Command = Sequence[str | Path | float]
+
+SAMPLE_SECONDS = 0.05
+
+
+@contextmanager
+def started(command: Command, errors: IO[str] | int) -> Iterator["subprocess.Popen[str]"]:
+    """Runs a command in a process group of its own, and kills that group on the way out."""
+    try:
+        child = subprocess.Popen(
+            [str(word) for word in command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise BenchError(f"cannot run {command[0]}: {error.strerror}") from error
+    with child:
+        try:
+            yield child
+        finally:
+            if child.returncode is None:
+                kill_group(child)
+
+
+def kill_group(child: "subprocess.Popen[str]") -> None:
+    """Requires that nobody has waited for `child`: until then, its id cannot be reused."""
+    with suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGKILL)
+
+
+def output_of(command: Command, timeout: float = 3600) -> str:
+    """The standard output of a command that must succeed."""
+    with started(command, errors=subprocess.PIPE) as child:
+        try:
+            output, errors = child.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired as error:
+            raise BenchError(f"{command[0]} did not end within {timeout:g} s") from error
+    if child.returncode != 0:
+        raise BenchError(f"{Path(str(command[0])).name} failed: {errors.strip()[-1000:]}")
+    return output.strip()
+
+
+def proc_field(path: str, name: str) -> str:
+    """The value on the first `name: value` line of a file in /proc, or "" if there is none."""
+    for line in Path(path).read_text().splitlines():
+        key, _, value = line.partition(":")
+        if key.strip() == name:
+            return value.strip()
+    return ""
+
+
+def proc_megabytes(path: str, name: str) -> float:
+    return int(proc_field(path, name).removesuffix(" kB") or 0) * 1024 / 1e6
+
+
+def is_running(pid: int) -> bool:
+    """False once every thread has ended, and so the process's files and ports are free."""
+    try:
+        status = f"/proc/{pid}/status"
+        return not proc_field(status, "State").startswith("Z") or (
+            proc_field(status, "Threads") != "1"
+        )
+    except OSError:
+        return False
+
+
+def cpu_seconds(pids: Sequence[int]) -> float:
+    """User and system time so far, of every thread that the processes have or had."""
+    ticks = 0
+    for pid in pids:
+        after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        ticks += int(after_name[11]) + int(after_name[12])
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def anonymous_megabytes(pids: Sequence[int]) -> float:
+    return sum(proc_megabytes(f"/proc/{pid}/status", "RssAnon") for pid in pids)
+
+
+class MemoryWatch:
+    """Samples the processes' anonymous memory for the length of a `with` block."""
+
+    def __init__(self, pids: Sequence[int]) -> None:
+        self.peak_megabytes = anonymous_megabytes(pids)
+        self._pids = pids
+        self._ended = threading.Event()
+        self._sampler = threading.Thread(target=self._sample)
+
+    def __enter__(self) -> "MemoryWatch":
+        self._sampler.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._sampler.join()
+
+    def _sample(self) -> None:
+        # If the server dies, the load on it reports that.
+        with suppress(OSError):
+            while not self._ended.wait(SAMPLE_SECONDS):
+                self.peak_megabytes = max(self.peak_megabytes, anonymous_megabytes(self._pids))

@@ -1,0 +1,89 @@
+"""The servers that are compared, and a running one."""
+
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from processes import is_running, kill_group, started
+from settings import ROCKETMQ_SCRIPT, BenchError, Settings
+
+NAME_SERVER_PORT = 9876
+START_TIMEOUT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    title: str
+    rocketmq_flush: str | None = None
+
+
+SETTLE = Contender("settle", "Settle")
+SYNC = Contender("sync", "RocketMQ SYNC_FLUSH", rocketmq_flush="sync")
+ASYNC = Contender("async", "RocketMQ ASYNC_FLUSH", rocketmq_flush="async")
+CONTENDERS = (SETTLE, SYNC, ASYNC)
+
+
+class Server:
+    """One contender and its data directory. Only kill -9 ever stops it."""
+
+    def __init__(self, contender: Contender, settings: Settings, folder: Path) -> None:
+        self.contender = contender
+        self.settings = settings
+        self.folder = folder
+        self.name_server = f"127.0.0.1:{NAME_SERVER_PORT + settings.port_offset}"
+        self.pids: list[int] = []
+        self.stored_messages = 0
+        self._data = folder / "data"
+        self._life = ExitStack()
+
+    def start(self) -> None:
+        """Returns once the server says that it is ready."""
+        flush = self.contender.rocketmq_flush
+        program = ROCKETMQ_SCRIPT if flush else self.settings.settle
+        command = [str(program), "serve", "--data", str(self._data)]
+        command += ["--port-offset", str(self.settings.port_offset)]
+        command += ["--flush", flush] if flush else []
+
+        log = self.folder / "server.log"
+        with log.open("w") as errors:
+            child = self._life.enter_context(started(command, errors))
+        patience = threading.Timer(START_TIMEOUT_SECONDS, kill_group, [child])
+        patience.start()
+        try:
+            ready = child.stdout is not None and "ready\n" in child.stdout
+        finally:
+            patience.cancel()
+        if not ready:
+            raise BenchError(f"the server did not start: {log.read_text().strip()[-1000:]}")
+        listed = (self._data / "pids").read_text().split() if flush else [str(child.pid)]
+        self.pids = [int(pid) for pid in listed]
+
+    def kill(self) -> None:
+        """Returns once the ports and the data directory are free."""
+        self._life.close()
+        while any(is_running(pid) for pid in self.pids):
+            time.sleep(0.01)
+        self.pids = []
+
+    def erase(self) -> None:
+        """Requires that the server is not running."""
+        shutil.rmtree(self._data)
+        self.stored_messages = 0
+
+
+@contextmanager
+def running(contender: Contender, settings: Settings) -> Iterator[Server]:
+    """A server started on an empty directory. Neither outlasts the `with` block."""
+    with TemporaryDirectory(prefix="settle-bench-", dir=settings.scratch) as folder:
+        server = Server(contender, settings, Path(folder))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.kill()

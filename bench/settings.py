@@ -1,0 +1,26 @@
+"""What a run can vary."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+ROCKETMQ_SCRIPT = REPOSITORY / "scripts" / "rocketmq"
+BODY_BYTES = 1024
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is the command-line option of the same name."""
+
+    settle: Path
+    scratch: Path
+    port_offset: int
+    seconds: float
+    repeats: int
+    warm_up: float
+    backlog: int
+    stored_gb: float
+
+
+class BenchError(Exception):
+    """A measurement could not be made. The message is for a person."""

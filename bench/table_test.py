@@ -1,0 +1,51 @@
+"""Run with `python3 -m pytest bench`."""
+
+from figures import Beats, Metric, Reaches, Row, Target
+from rows import LOADS, P99, PEAK_MEMORY, PIPELINED, RATE, TIME
+from servers import SETTLE, SYNC
+from table import cells, refusals
+
+
+def line(metric: Metric, target: Target, ours: list[float], theirs: list[float]) -> str:
+    results = {
+        (SETTLE, PIPELINED): [{metric.key: figure} for figure in ours],
+        (SYNC, PIPELINED): [{metric.key: figure} for figure in theirs],
+    }
+    row = Row("row", "Row", [PIPELINED], metric, [target])
+    return " | ".join(cell for cell in cells(row, target, results) if cell != SYNC.title)
+
+
+def test_compares_the_medians_of_rates() -> None:
+    assert line(RATE, Beats(SYNC, 4), [1, 400, 999], [100]) == "400/s | 100/s | 4.00x | 4x | met"
+
+
+def test_never_rounds_a_miss_up_to_the_target() -> None:
+    assert line(RATE, Beats(SYNC, 4), [3999], [1000]).endswith("| 3.99x | 4x | **missed**")
+
+
+def test_a_lower_latency_is_better() -> None:
+    assert line(P99, Beats(SYNC, 3), [2], [8]) == "2.00 ms | 8.00 ms | 4.00x | 3x | met"
+
+
+def test_a_peak_is_the_highest_sample() -> None:
+    shown = line(PEAK_MEMORY, Reaches(64, SYNC), [10, 20, 70], [])
+    assert shown == "70.0 MB | - | - | 64.0 MB | **missed**"
+
+
+def test_only_a_ratio_needs_the_peer() -> None:
+    assert line(TIME, Reaches(1, SYNC), [0.5], []) == "0.50 s | - | - | 1.00 s | met"
+    assert line(RATE, Beats(SYNC, 4), [5], []) == "5/s | - | - | 4x | not measured"
+
+
+def test_a_row_has_no_figure_unless_all_its_trials_ran() -> None:
+    row = Row("row", "Row", LOADS, PEAK_MEMORY, [])
+    assert row.figure({(SETTLE, PIPELINED): [{PEAK_MEMORY.key: 1}]}, SETTLE) is None
+
+
+def test_notes_refused_requests() -> None:
+    results = {
+        (SETTLE, PIPELINED): [{"errors": 0.0}],
+        (SYNC, PIPELINED): [{"errors": 2.0}, {"errors": 3.0}],
+    }
+    notes = list(refusals(results))
+    assert notes == ["RocketMQ SYNC_FLUSH, pipelined sends: 5 requests were refused."]
