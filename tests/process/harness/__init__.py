@@ -1,0 +1,1 @@
+"""What the tests need to run a real Settle process, talk to it and break its disk."""

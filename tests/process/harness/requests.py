@@ -1,0 +1,117 @@
+"""Requests as stock clients write them. Extra keywords replace fields, by their wire names."""
+
+import json
+
+from .codes import Request
+from .frames import Frame
+from .messages import encode_properties
+
+TOPIC = "orders"
+GROUP = "billing"
+BROKER = "broker-a"
+QUEUES = range(4)
+
+PULL_MAY_BE_HELD = 2
+PULL_HAS_EXPRESSION = 4
+
+
+def retry_topic(group=GROUP):
+    return f"%RETRY%{group}"
+
+
+def route(topic=TOPIC):
+    return Frame(Request.ROUTE, {"topic": topic})
+
+
+def create_topic(topic, queue_count):
+    fields = {
+        "topic": topic,
+        "defaultTopic": "TBW102",
+        "readQueueNums": queue_count,
+        "writeQueueNums": queue_count,
+        "perm": 6,
+        "topicFilterType": "SINGLE_TAG",
+        "topicSysFlag": 0,
+        "order": "false",
+    }
+    return Frame(Request.CREATE_TOPIC, fields)
+
+
+def send(body, topic=TOPIC, queue=0, properties=None, **replaced):
+    fields = {
+        "producerGroup": "shop",
+        "topic": topic,
+        "defaultTopic": "TBW102",
+        "defaultTopicQueueNums": len(QUEUES),
+        "queueId": queue,
+        "sysFlag": 0,
+        "bornTimestamp": 1_700_000_000_000,
+        "flag": 0,
+        "properties": encode_properties(properties or {}),
+        "reconsumeTimes": 0,
+        "batch": "false",
+    }
+    return Frame(Request.SEND, fields | replaced, body)
+
+
+def pull(offset, topic=TOPIC, queue=0, tags="*", hold_ms=0, **replaced):
+    fields = {
+        "consumerGroup": GROUP,
+        "topic": topic,
+        "queueId": queue,
+        "queueOffset": offset,
+        "maxMsgNums": 32,
+        "sysFlag": PULL_HAS_EXPRESSION | (PULL_MAY_BE_HELD if hold_ms else 0),
+        "commitOffset": 0,
+        "suspendTimeoutMillis": hold_ms,
+        "subscription": tags,
+        "subVersion": 0,
+        "expressionType": "TAG",
+    }
+    return Frame(Request.PULL, fields | replaced)
+
+
+def max_offset(topic=TOPIC, queue=0):
+    return Frame(Request.MAX_OFFSET, {"topic": topic, "queueId": queue})
+
+
+def query_offset(topic=TOPIC, queue=0, group=GROUP):
+    fields = {"consumerGroup": group, "topic": topic, "queueId": queue}
+    return Frame(Request.QUERY_OFFSET, fields)
+
+
+def commit_offset(offset, topic=TOPIC, queue=0, group=GROUP):
+    fields = {"consumerGroup": group, "topic": topic, "queueId": queue, "commitOffset": offset}
+    return Frame(Request.COMMIT_OFFSET, fields)
+
+
+def send_back(position, delay_level=1, group=GROUP):
+    fields = {
+        "offset": position,
+        "group": group,
+        "delayLevel": delay_level,
+        "maxReconsumeTimes": 16,
+    }
+    return Frame(Request.SEND_BACK, fields)
+
+
+def heartbeat(client_id, *consumers):
+    body = {"clientID": client_id, "consumerDataSet": consumers}
+    return Frame(Request.HEARTBEAT, body=json.dumps(body).encode())
+
+
+def list_consumers(group=GROUP):
+    return Frame(Request.LIST_CONSUMERS, {"consumerGroup": group})
+
+
+def lock_queues(client_id, queues):
+    return Frame(Request.LOCK_QUEUES, body=_queue_set(client_id, queues))
+
+
+def unlock_queues(client_id, queues):
+    return Frame(Request.UNLOCK_QUEUES, body=_queue_set(client_id, queues))
+
+
+def _queue_set(client_id, queues):
+    named = [{"topic": TOPIC, "brokerName": BROKER, "queueId": queue} for queue in queues]
+    return json.dumps({"consumerGroup": GROUP, "clientId": client_id, "mqSet": named}).encode()
