@@ -23,6 +23,7 @@
 //   optional              0, or 1 and the value
 //   variant               the alternative's index, then the value
 //   vector, map, set      the count, then the elements
+//   class with contents() those, of type Contents, from which it can be constructed
 //   plain struct          the number of fields, then the fields in order
 //
 // Stored data must open in every later release, so a stored struct, variant or enum may only grow
@@ -79,6 +80,8 @@ void Put(std::string& out, const T& value) {
   } else if constexpr (std::ranges::range<T>) {
     PutVarint(out, value.size());
     for (const auto& element : value) Put(out, element);
+  } else if constexpr (requires(const T& held) { held.contents(); }) {
+    Put(out, value.contents());
   } else {
     PutVarint(out, boost::pfr::tuple_size_v<T>);
     boost::pfr::for_each_field(value, [&out](const auto& field) { Put(out, field); });
@@ -150,6 +153,8 @@ T Get(ByteReader& in) {
              Get<typename T::second_type>(in)};
   } else if constexpr (std::ranges::range<T>) {
     return GetElements<T>(in);
+  } else if constexpr (requires(const T& held) { held.contents(); }) {
+    return T(Get<typename T::Contents>(in));
   } else {
     return GetFields<T>(in);
   }

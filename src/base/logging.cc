@@ -3,7 +3,10 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <array>
+#include <chrono>
 #include <memory>
+#include <mutex>
 
 #include "base/text.h"
 
@@ -33,9 +36,35 @@ spdlog::level::level_enum LevelOf(Severity severity) {
   return spdlog::level::off;
 }
 
+// Clients can cause lines at will, and must not fill a disk with them.
+class FloodGuard {
+ public:
+  static constexpr int kLinesPerPeriod = 100;
+  static constexpr std::chrono::seconds kPeriod{10};
+
+  // The line's place in this period, from 1.
+  int Count() {
+    const std::lock_guard lock(mutex_);
+    if (const auto now = std::chrono::steady_clock::now(); now >= period_end_) {
+      period_end_ = now + kPeriod;
+      lines_ = 0;
+    }
+    return ++lines_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::chrono::steady_clock::time_point period_end_;
+  int lines_ = 0;
+};
+
 }  // namespace
 
 void LogLine(Severity severity, std::string_view text) {
+  static std::array<FloodGuard, 4> guards;
+  const int place = guards.at(static_cast<size_t>(severity)).Count();
+  if (place > FloodGuard::kLinesPerPeriod) return;
+  if (place == FloodGuard::kLinesPerPeriod) text = "too many lines like these; pausing them";
   Logger().log(LevelOf(severity), EscapeControls(text));
 }
 

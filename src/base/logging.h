@@ -11,7 +11,7 @@ namespace settle {
 enum class Severity : uint8_t { kInfo, kWarning, kError, kNothing };
 
 // Writes one line to standard error. Control characters are escaped, so text from a client cannot
-// forge a line. Thread-safe.
+// forge a line. Each severity gets at most 100 lines in 10 seconds. Thread-safe.
 void LogLine(Severity severity, std::string_view text);
 
 // Drops lines below `severity`.

@@ -23,6 +23,7 @@ enum class Code : uint8_t {
   kForbidden,          // Not permitted.
   kUnsupported,        // Not something that Settle does.
   kUnavailable,        // Nothing was done; the same request may work later.
+  kBusy,               // Nothing was done; wait for the disk and ask again. Never sent to clients.
   kNoSpace,            // The disk is full.
   kIo,                 // The operating system reported a failure.
   kCorrupt,            // Stored data is damaged.

@@ -17,6 +17,10 @@ void StreamPool::Add(const std::shared_ptr<Stream>& stream) {
   stream->AwaitInput();
 }
 
+void StreamPool::CloseAll() {
+  while (!streams_.empty()) streams_.begin()->second->Close({Code::kUnavailable, "stopping"});
+}
+
 void StreamPool::Sweep() {
   const auto all = std::views::values(streams_);
   for (const auto& stream : std::vector(all.begin(), all.end())) {

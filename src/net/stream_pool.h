@@ -44,6 +44,9 @@ class StreamPool {
   // may be this one.
   void Add(const std::shared_ptr<Stream>& stream);
 
+  // Comes before the pool is destroyed, since a stream may outlive it.
+  void CloseAll();
+
   // Enforces the time limits. Call it every kSweepPeriod.
   void Sweep();
 
