@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace settle::store {
+
+// New values by key. No value removes the key.
+using RowChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
+
+// Rows on disk, sorted by key. Every call blocks. Any thread may read while one writes.
+class Database {
+ public:
+  using Visit = std::function<bool(std::string_view key, std::string_view value)>;
+
+  virtual ~Database() = default;
+
+  virtual Result<std::optional<std::string>> Get(std::string_view key) const = 0;
+
+  // Visits the keys from `from` up to but excluding `to`, until `visit` returns false.
+  virtual Status Scan(std::string_view from, std::string_view to, const Visit& visit) const = 0;
+
+  // Atomic and durable.
+  virtual Status Write(const RowChanges& changes) = 0;
+
+  // Makes a durable copy in a new directory, but does not sync its parent.
+  virtual Status CopyTo(const std::string& path) = 0;
+};
+
+// Opens databases in the data directory. Paths are as for Disk.
+class DatabaseEngine {
+ public:
+  virtual ~DatabaseEngine() = default;
+
+  // Makes an empty one if there is none. Fails with kCorrupt if it is damaged.
+  virtual Result<std::unique_ptr<Database>> Open(const std::string& path) = 0;
+
+  // Opens, in the new directory `path`, what Database::CopyTo() left at `copy`, which it does not
+  // change. Fails with kCorrupt if that is damaged or missing.
+  virtual Result<std::unique_ptr<Database>> OpenFromCopy(const std::string& copy,
+                                                         const std::string& path) = 0;
+};
+
+}  // namespace settle::store

@@ -1,0 +1,64 @@
+#include "store/log_scanner.h"
+
+#include <algorithm>
+
+namespace settle::store {
+
+LogScanner::LogScanner(Segments& segments, LogFormat format, Position from)
+    : segments_(segments), format_(format), position_(from) {}
+
+Result<std::optional<LogScanner::Batch>> LogScanner::Next() {
+  fault_ = position_;
+  SETTLE_ASSIGN(std::string_view bytes, Fetch(position_, kBatchHeaderBytes));
+  const std::optional<BatchHeader> header = format_.ReadBatchHeader(bytes, position_);
+  if (!header) return std::nullopt;
+
+  SETTLE_ASSIGN(bytes, Fetch(position_, header->end() - position_));
+  if (bytes.size() < header->end() - position_) return std::nullopt;
+  bytes = bytes.substr(kBatchHeaderBytes, header->size - kBatchHeaderBytes);
+  records_.clear();
+  for (fault_ = position_ + kBatchHeaderBytes; !bytes.empty();) {
+    const std::optional<Record> record = format_.ReadRecord(bytes, fault_);
+    if (!record) return std::nullopt;
+    records_.push_back(*record);
+    bytes.remove_prefix(record->size());
+    fault_ = fault_ + record->size();
+  }
+
+  position_ = header->end();
+  if (header->closes_segment && segments_.BaseOf(position_) != position_) {
+    return Fail(segments_.Missing(position_));
+  }
+  return Batch{*header, records_};
+}
+
+Result<LogScanner::Batch> LogScanner::NextSynced() {
+  SETTLE_ASSIGN(const std::optional<Batch> batch, Next());
+  if (!batch) return Fail(segments_.Damage(fault_));
+  return *batch;
+}
+
+Result<bool> LogScanner::LaterBatchVouches() {
+  for (std::optional<Position> at = position_; at;) {
+    SETTLE_ASSIGN(const std::string_view bytes, Fetch(*at, kBatchHeaderBytes));
+    const std::optional<BatchHeader> header = format_.ReadBatchHeader(bytes, *at);
+    if (header && header->synced > position_) return true;
+    at = bytes.empty() ? segments_.BaseAfter(*at) : *at + kBlockBytes;
+  }
+  return false;
+}
+
+Result<std::string_view> LogScanner::Fetch(Position position, size_t size) {
+  if (position < buffered_from_ || position + size > buffered_from_ + buffered_) {
+    constexpr size_t kReadAhead = 1 * kMiB;
+    SETTLE_ASSIGN(const auto segment, segments_.Open(position, /*direct=*/true));
+    const size_t wanted = RoundUp(std::max(size, kReadAhead), kBlockBytes);
+    buffered_ = 0;
+    buffered_from_ = position;
+    SETTLE_ASSIGN(buffered_,
+                  segment.file->Read(position - segment.base, buffer_.span().first(wanted)));
+  }
+  return std::string_view(buffer_.data(), buffered_).substr(position - buffered_from_, size);
+}
+
+}  // namespace settle::store

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "store/log.h"
+#include "store/log_reader.h"
+#include "store/queue_index.h"
+#include "wire/message_filter.h"
+
+namespace settle::store {
+
+// The offsets from `begin` up to but excluding `end`.
+struct QueueRange {
+  QueueId queue;
+  QueueOffset begin = 0;
+  QueueOffset end = 0;
+};
+
+struct QueueRead {
+  QueueRange range;                                   // Not empty, and all durable.
+  std::shared_ptr<const wire::MessageFilter> filter;  // Null takes every message.
+  int max_messages = 1;
+  size_t max_bytes = 0;  // The first message may exceed this.
+  Address store_host;
+};
+
+struct QueuePage {
+  std::string messages;  // Back to back, in the form that a pull returns.
+  int count = 0;
+  QueueOffset next = 0;  // Past all that was returned or filtered out; always past the beginning.
+};
+
+// A message that owns its bytes.
+struct LoadedMessage : wire::StoredMessage {
+  std::shared_ptr<const std::string> bytes;
+};
+
+// Finds and reads stored messages. Each call runs `done` at once if memory has what it needs, and
+// otherwise from the loop, after a reader thread has been to the disk.
+// Only the loop's thread may use it.
+class Messages {
+ public:
+  Messages(Worker& readers, const Options& options, Segments& segments, LogFormat format,
+           const Log& log, const RecentIndex& recent, const SavedIndex& saved);
+
+  // Stops short of a damaged message. A read that starts at one fails with kCorrupt.
+  void Read(QueueRead read, std::function<void(Result<QueuePage>)> done);
+
+  // Loads these in order, stopping after the one that takes the total past `max_bytes`. A position
+  // with no intact message gives kCorrupt, whether it ever had one or not.
+  void Load(std::vector<Position> positions, size_t max_bytes,
+            std::function<void(std::vector<Result<LoadedMessage>>)> done);
+
+  // Requires: the queue has that offset.
+  void Describe(QueueId queue, QueueOffset offset, std::function<void(Result<IndexEntry>)> done);
+
+  // The first offset in the range that has `reached` some time or position, or else its end.
+  void Seek(QueueRange range, std::function<bool(const IndexEntry&)> reached,
+            std::function<void(Result<QueueOffset>)> done);
+
+ private:
+  template <typename Work, typename Done>
+  void OffThread(Work work, Done done);
+  void StartWaitingJobs();
+
+  Worker& readers_;
+  Segments& segments_;
+  LogFormat format_;
+  const Log& log_;
+  const RecentIndex& recent_;
+  const SavedIndex& saved_;
+  BlockCache blocks_;
+
+  std::deque<Task> waiting_jobs_;
+  int running_jobs_ = 0;
+};
+
+}  // namespace settle::store

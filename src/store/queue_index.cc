@@ -1,0 +1,157 @@
+#include "store/queue_index.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/archive.h"
+#include "base/check.h"
+
+namespace settle::store {
+namespace {
+
+constexpr size_t kEntriesPerRow = 128;
+constexpr std::string_view kCoverageKey = "c";
+
+struct CoverageRow {
+  uint64_t log_id = 0;
+  Position position{};
+};
+
+// A row is keyed by its last offset, so that seeking forward finds the row that holds an offset.
+std::string RowKey(QueueId queue, QueueOffset last) {
+  std::string key = "q";
+  AppendBig(key, Raw(queue.topic));
+  AppendBig(key, queue.number);
+  AppendBig(key, last);
+  return key;
+}
+
+QueueOffset LastOffsetOf(std::string_view key) {
+  return LoadBig<QueueOffset>(&key[key.size() - sizeof(QueueOffset)]);
+}
+
+std::string Pack(std::span<const IndexEntry> entries) {
+  std::string row;
+  IndexEntry previous;
+  for (const IndexEntry& entry : entries) {
+    archive::PutVarint(row, entry.position - previous.position);
+    archive::PutVarint(row, (entry.stored_at - previous.stored_at).count());
+    archive::PutVarint(row, entry.size);
+    AppendBig(row, entry.tag_hash);
+    previous = entry;
+  }
+  return row;
+}
+
+void Unpack(std::string_view row, std::vector<IndexEntry>& entries) {
+  entries.clear();
+  IndexEntry entry;
+  for (ByteReader in(row); !in.rest().empty(); entries.push_back(entry)) {
+    entry.position = entry.position + archive::GetVarint(in);
+    entry.stored_at += Duration(archive::GetVarint(in));
+    entry.size = static_cast<uint32_t>(archive::GetVarint(in));
+    entry.tag_hash = in.Int<uint32_t>();
+  }
+}
+
+tl::unexpected<Error> NeedsRebuild(std::string_view why) {
+  return Fail(Code::kCorrupt, "{}; stop Settle and delete its '{}' directory to have it rebuilt",
+              why, SavedIndex::kDirectory);
+}
+
+}  // namespace
+
+void RecentIndex::Add(QueueId queue, QueueOffset offset, const IndexEntry& entry) {
+  IndexRun& run = growing_[queue];
+  if (run.entries.empty()) run.first = offset;
+  SETTLE_CHECK(run.first + std::ssize(run.entries) == offset);
+  run.entries.push_back(entry);
+  ++added_;
+}
+
+std::array<const IndexRun*, 2> RecentIndex::RunsOf(QueueId queue) const {
+  return {frozen_ ? FindIn(*frozen_, queue) : nullptr, FindIn(growing_, queue)};
+}
+
+std::span<const IndexEntry> RecentIndex::From(QueueId queue, QueueOffset offset) const {
+  for (const IndexRun* run : RunsOf(queue)) {
+    if (run != nullptr && offset >= run->first && offset < run->first + std::ssize(run->entries)) {
+      return std::span(run->entries).subspan(offset - run->first);
+    }
+  }
+  return {};
+}
+
+int64_t RecentIndex::CountFrom(QueueId queue, Position position) const {
+  int64_t count = 0;
+  for (const IndexRun* run : RunsOf(queue)) {
+    if (run == nullptr || run->entries.back().position < position) continue;
+    count += run->entries.end() -
+             std::ranges::lower_bound(run->entries, position, {}, &IndexEntry::position);
+  }
+  return count;
+}
+
+std::shared_ptr<const IndexRuns> RecentIndex::Freeze() {
+  SETTLE_CHECK(frozen_ == nullptr);
+  frozen_ = std::make_shared<IndexRuns>(std::exchange(growing_, {}));
+  added_ = 0;
+  return frozen_;
+}
+
+SavedIndex::SavedIndex(std::unique_ptr<Database> database, uint64_t log_id)
+    : database_(std::move(database)), log_id_(log_id) {}
+
+Result<Position> SavedIndex::Coverage() const {
+  SETTLE_ASSIGN(const std::optional<std::string> row, database_->Get(kCoverageKey));
+  if (!row) return Position{};
+  const std::optional<CoverageRow> coverage = Decode<CoverageRow>(*row);
+  if (!coverage || coverage->log_id != log_id_) {
+    return Fail(Code::kCorrupt, "the index belongs to another log");
+  }
+  return coverage->position;
+}
+
+Status SavedIndex::Save(const IndexRuns& runs, Position coverage) {
+  RowChanges rows;
+  for (const auto& [queue, run] : runs) {
+    for (size_t done = 0; done < run.entries.size();) {
+      const size_t count = std::min(kEntriesPerRow, run.entries.size() - done);
+      const std::span<const IndexEntry> entries(&run.entries[done], count);
+      done += count;
+      rows.emplace(RowKey(queue, run.first + static_cast<int64_t>(done) - 1), Pack(entries));
+    }
+  }
+  rows.emplace(kCoverageKey, Encode(CoverageRow{log_id_, coverage}));
+  return database_->Write(rows);
+}
+
+Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit) const {
+  QueueOffset next = offset;
+  std::vector<IndexEntry> entries;
+  entries.reserve(kEntriesPerRow);
+  const Status status = database_->Scan(
+      RowKey(queue, offset), RowKey(queue, std::numeric_limits<QueueOffset>::max()),
+      [&](std::string_view key, std::string_view row) {
+        Unpack(row, entries);
+        const int64_t wanted = LastOffsetOf(key) + 1 - next;
+        if (wanted > std::ssize(entries)) return false;
+        return visit(std::exchange(next, next + wanted), std::span(entries).last(wanted));
+      });
+  if (!status && status.error().code == Code::kCorrupt) return NeedsRebuild(status.error().message);
+  if (status && next == offset)
+    return NeedsRebuild(fmt::format("offset {} is not indexed", offset));
+  return status;
+}
+
+Result<IndexEntry> SavedIndex::At(QueueId queue, QueueOffset offset) const {
+  IndexEntry found;
+  SETTLE_TRY(Scan(queue, offset, [&found](QueueOffset, std::span<const IndexEntry> entries) {
+    found = entries.front();
+    return false;
+  }));
+  return found;
+}
+
+}  // namespace settle::store

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/hash_map.h"
+#include "base/ids.h"
+#include "base/time.h"
+#include "store/database.h"
+
+namespace settle::store {
+
+// Where one message of a queue is. Along a queue, neither position nor time ever decreases.
+struct IndexEntry {
+  Position position{};
+  WallTime stored_at;
+  uint32_t size = 0;  // Of the whole record.
+  uint32_t tag_hash = 0;
+};
+
+// Consecutive entries of one queue.
+struct IndexRun {
+  QueueOffset first = 0;
+  std::vector<IndexEntry> entries;
+};
+
+using IndexRuns = HashMap<QueueId, IndexRun>;
+
+// The entries that no checkpoint has saved yet. Only the loop's thread may use it.
+class RecentIndex {
+ public:
+  // Requires: `offset` follows the last one added for this queue.
+  void Add(QueueId queue, QueueOffset offset, const IndexEntry& entry);
+
+  // Some or all of the entries from `offset` on; none if that one is not here.
+  [[nodiscard]] std::span<const IndexEntry> From(QueueId queue, QueueOffset offset) const;
+
+  // The queue's runs, oldest first. Either may be null.
+  [[nodiscard]] std::array<const IndexRun*, 2> RunsOf(QueueId queue) const;
+
+  // How many of the queue's messages are at `position` or later.
+  [[nodiscard]] int64_t CountFrom(QueueId queue, Position position) const;
+
+  // How many entries were added since the last Freeze().
+  [[nodiscard]] size_t added() const { return added_; }
+
+  // As for Tables: the result is for another thread to save.
+  std::shared_ptr<const IndexRuns> Freeze();
+  void DropFrozen() { frozen_.reset(); }
+
+ private:
+  std::shared_ptr<const IndexRuns> frozen_;
+  IndexRuns growing_;
+  size_t added_ = 0;
+};
+
+// All older entries, packed a hundred or so to a row of a database of their own. It holds nothing
+// that the log does not, so it can be deleted and rebuilt. Every call blocks; any thread may read.
+class SavedIndex {
+ public:
+  static constexpr const char* kDirectory = "index";
+
+  // Given entries and the offset of the first; returns whether it wants those that follow.
+  using Visit = std::function<bool(QueueOffset, std::span<const IndexEntry>)>;
+
+  SavedIndex(std::unique_ptr<Database> database, uint64_t log_id);
+
+  // The messages before this position are all here. Fails with kCorrupt if this is the index of
+  // another log.
+  [[nodiscard]] Result<Position> Coverage() const;
+
+  // Requires: `runs` are all the messages from Coverage() up to `coverage`.
+  Status Save(const IndexRuns& runs, Position coverage);
+
+  // Visits entries from `offset` on. Fails with kCorrupt if that one is not here.
+  Status Scan(QueueId queue, QueueOffset offset, const Visit& visit) const;
+
+  [[nodiscard]] Result<IndexEntry> At(QueueId queue, QueueOffset offset) const;
+
+ private:
+  std::unique_ptr<Database> database_;
+  uint64_t log_id_;
+};
+
+}  // namespace settle::store

@@ -1,0 +1,177 @@
+#include "store/rocks_database.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/table.h>
+#include <rocksdb/utilities/checkpoint.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "base/units.h"
+
+namespace settle::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+Status Check(const rocksdb::Status& status, std::string_view path) {
+  if (status.ok()) return {};
+  Code code = Code::kIo;
+  if (status.IsNoSpace()) code = Code::kNoSpace;
+  if (status.IsCorruption() || status.IsPathNotFound() || status.IsInvalidArgument()) {
+    code = Code::kCorrupt;
+  }
+  return Fail(code, "{}: {}", path, status.ToString());
+}
+
+// Failures that matter come back from the calls that we make.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+rocksdb::Options MakeOptions() {
+  // Indexes and filters are cached in small pieces, so memory does not grow with the rows.
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = rocksdb::NewLRUCache(4 * kMiB, /*num_shard_bits=*/2);
+  table.cache_index_and_filter_blocks = true;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+
+  rocksdb::Options options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.info_log = std::make_shared<SilentLogger>();
+  options.info_log_level = rocksdb::FATAL_LEVEL;
+  options.compression = rocksdb::kNoCompression;
+  options.level_compaction_dynamic_level_bytes = true;
+  options.max_bytes_for_level_base = 64 * kMiB;
+  options.target_file_size_base = 16 * kMiB;
+  options.max_open_files = 100;
+  options.table_cache_numshardbits = 0;
+  options.max_file_opening_threads = 1;
+  options.max_manifest_file_size = 256 * kKiB;  // Every copy has its own.
+  options.allow_fallocate = false;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  return options;
+}
+
+class RocksDatabase final : public Database {
+ public:
+  RocksDatabase(Disk& disk, rocksdb::DB* db) : disk_(disk), db_(db) {}
+
+  Result<std::optional<std::string>> Get(std::string_view key) const override {
+    std::string value;
+    const rocksdb::Status status = db_->Get({}, key, &value);
+    if (status.IsNotFound()) return std::nullopt;
+    SETTLE_TRY(Checked(status));
+    return value;
+  }
+
+  Status Scan(std::string_view from, std::string_view to, const Visit& visit) const override {
+    const rocksdb::Slice bound(to);
+    rocksdb::ReadOptions options;
+    options.iterate_upper_bound = &bound;
+    const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator(options));
+    row->Seek(from);
+    while (row->Valid() && visit(row->key().ToStringView(), row->value().ToStringView())) {
+      row->Next();
+    }
+    return Checked(row->status());
+  }
+
+  // The changes are already sorted, so they become a table file directly, with no write-ahead log
+  // and no memtable.
+  Status Write(const RowChanges& changes) override {
+    if (changes.empty()) return {};
+    const std::string path = db_->GetName() + "/incoming";
+    // A crash can leave this name linked to a file that the database uses.
+    std::error_code ignored;
+    fs::remove(path, ignored);
+
+    rocksdb::SstFileWriter writer({}, db_->GetOptions(), nullptr, /*invalidate_page_cache=*/false);
+    SETTLE_TRY(Checked(writer.Open(path)));
+    for (const auto& [key, value] : changes) {
+      SETTLE_TRY(Checked(value ? writer.Put(key, *value) : writer.Delete(key)));
+    }
+    SETTLE_TRY(Checked(writer.Finish()));
+
+    rocksdb::IngestExternalFileOptions options;
+    options.move_files = true;
+    options.write_global_seqno = false;
+    return Checked(db_->IngestExternalFile({path}, options));
+  }
+
+  Status CopyTo(const std::string& path) override {
+    rocksdb::Checkpoint* made = nullptr;
+    SETTLE_TRY(Checked(rocksdb::Checkpoint::Create(db_.get(), &made)));
+    return Checked(
+        std::unique_ptr<rocksdb::Checkpoint>(made)->CreateCheckpoint(disk_.FullPath(path)));
+  }
+
+ private:
+  [[nodiscard]] Status Checked(const rocksdb::Status& status) const {
+    return Check(status, db_->GetName());
+  }
+
+  Disk& disk_;
+  std::unique_ptr<rocksdb::DB> db_;
+};
+
+class RocksEngine final : public DatabaseEngine {
+ public:
+  explicit RocksEngine(Disk& disk) : disk_(disk) {}
+
+  Result<std::unique_ptr<Database>> Open(const std::string& path) override {
+    return OpenAt(path, path, /*create=*/true);
+  }
+
+  Result<std::unique_ptr<Database>> OpenFromCopy(const std::string& copy,
+                                                 const std::string& path) override {
+    SETTLE_TRY(disk_.MakeDirectory(path));
+    const Result<std::vector<std::string>> names = disk_.List(copy);
+    if (!names) return Fail(Code::kCorrupt, "{}", names.error().message);
+    for (const std::string& name : *names) {
+      const fs::path from = fs::path(disk_.FullPath(copy)) / name;
+      const fs::path to = fs::path(disk_.FullPath(path)) / name;
+      // Table files never change, so they can be shared.
+      std::error_code error;
+      if (name.ends_with(".sst")) {
+        fs::create_hard_link(from, to, error);
+      } else {
+        fs::copy_file(from, to, error);
+      }
+      if (error) return Fail(Code::kIo, "cannot copy {}: {}", from.string(), error.message());
+    }
+    return OpenAt(path, copy, /*create=*/false);
+  }
+
+ private:
+  Result<std::unique_ptr<Database>> OpenAt(const std::string& path, const std::string& origin,
+                                           bool create) {
+    rocksdb::Options options = options_;
+    options.create_if_missing = create;
+    // A copy is complete, so an unreadable end of its manifest is damage, never a torn write.
+    if (!create) options.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;
+    rocksdb::DB* db = nullptr;
+    SETTLE_TRY(
+        Check(rocksdb::DB::Open(options, disk_.FullPath(path), &db), disk_.FullPath(origin)));
+    return std::make_unique<RocksDatabase>(disk_, db);
+  }
+
+  Disk& disk_;
+  rocksdb::Options options_ = MakeOptions();
+};
+
+}  // namespace
+
+std::unique_ptr<DatabaseEngine> MakeRocksEngine(Disk& disk) {
+  return std::make_unique<RocksEngine>(disk);
+}
+
+}  // namespace settle::store

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "store/checkpoints.h"
+#include "store/log.h"
+#include "store/messages.h"
+#include "store/options.h"
+#include "store/queue_index.h"
+#include "store/tables.h"
+
+namespace settle::store {
+
+// Everything that one node keeps: the log, its indexes, the tables and their checkpoints.
+// Only the loop's thread may use it.
+class Store {
+ public:
+  // Told, from the loop, when durable() moves, when a checkpoint is published, and when the disk
+  // fails. After a failure nothing more becomes durable, and the process should stop.
+  using OnProgress = std::function<void(const Status&)>;
+
+  // What recovery finds: a checkpoint's state, then each record after it.
+  class Replay {
+   public:
+    virtual ~Replay() = default;
+    virtual Status OnCheckpoint(std::string_view state) = 0;
+    virtual void OnMessage(const wire::StoredMessage& stored) = 0;
+    virtual Status OnChange(std::string_view change, Position position) = 0;
+  };
+
+  // Opens or sets up a data directory. It blocks. Call Recover() next; until then, only tables()
+  // may be used.
+  static Result<std::unique_ptr<Store>> Open(const Machine& machine, const Options& options);
+
+  // Blocks. Heals a torn tail and rebuilds a lost index. Damage to synced data fails with kCorrupt.
+  Status Recover(Replay& replay);
+
+  // Comes before the first append.
+  void Watch(OnProgress on_progress) { on_progress_ = std::move(on_progress); }
+
+  // Whether a decision may append now; see Log::HasRoom(). If not, wait for progress.
+  [[nodiscard]] bool HasRoom() const { return log_.HasRoom() && !BuiltUp(2); }
+
+  // Gives the message its position, and enters it in its queue's index if it is queued.
+  void Append(wire::StoredMessage& stored);
+  Position AppendChange(std::string_view change);
+
+  void Tick(MonoTime now) { log_.Tick(now); }
+
+  [[nodiscard]] const Log& log() const { return log_; }
+  [[nodiscard]] Tables& tables() { return tables_; }
+  [[nodiscard]] Messages& messages() { return messages_; }
+
+  // How many of the queue's messages are at `position` or later. Requires: no checkpoint past
+  // `position` has been published.
+  [[nodiscard]] int64_t CountFrom(QueueId queue, Position position) const {
+    return recent_index_.CountFrom(queue, position);
+  }
+
+  // Whether so much has built up that a checkpoint is due.
+  [[nodiscard]] bool NeedsCheckpoint() const { return BuiltUp(1); }
+  // Whether any record is newer than the last checkpoint begun.
+  [[nodiscard]] bool changed() const { return log_.horizon() > checkpointed_; }
+  [[nodiscard]] bool checkpointing() const { return pending_.has_value(); }
+
+  // Captures the tables and indexes beside `state`, the broker's as of the last append.
+  // Requires: changed(), and not checkpointing().
+  void BeginCheckpoint(std::string state);
+
+  // Writes that out in the background. Requires: all that it captured has committed.
+  void PublishCheckpoint();
+
+ private:
+  struct PendingCheckpoint {
+    Checkpoint checkpoint;
+    std::shared_ptr<const RowChanges> rows;
+    std::shared_ptr<const IndexRuns> runs;
+    bool awaiting_sync = false;
+  };
+
+  Store(const Machine& machine, const Options& options, RestoredCheckpoint restored,
+        SavedIndex index, Position indexed);
+
+  [[nodiscard]] bool BuiltUp(size_t times_the_limit) const;
+  void Index(const wire::StoredMessage& stored, size_t record_size);
+  Status ExtendIndexTo(Position position);
+  Status ReplayRecord(const Record& record, Replay& replay);
+  void OnWrite(const Status& status);
+  void OnPublished(const Status& status);
+
+  Machine machine_;
+  Options options_;
+  Checkpoint restored_;
+  Position known_synced_;
+  Position indexed_at_start_;
+  Position checkpointed_;
+  std::optional<PendingCheckpoint> pending_;
+  OnProgress on_progress_;
+
+  LogFormat format_;
+  Segments segments_;
+  Log log_;
+  Tables tables_;
+  RecentIndex recent_index_;
+  SavedIndex saved_index_;
+  Messages messages_;
+};
+
+}  // namespace settle::store
