@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/time.h"
+#include "broker/rules.h"
+#include "broker/state.h"
+
+namespace settle::broker {
+
+// Takes a decision's records. Each is applied to the state before the call returns, and those of
+// one decision are stored all or not at all.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  // Also sets the message's position.
+  virtual void Record(wire::StoredMessage& stored) = 0;
+  virtual Position Record(const Change& change) = 0;
+};
+
+// All that the broker's functions may use to turn a request into records. There is no undo, so
+// each checks before it records. A refusal leaves at most a topic or group made on first use.
+struct Decision {
+  const State& state;
+  const Rules& rules;
+  WallTime now;
+  Journal& journal;
+};
+
+}  // namespace settle::broker

@@ -1,0 +1,60 @@
+#include "broker/filter.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/text.h"
+#include "wire/heartbeat.h"
+#include "wire/properties.h"
+
+namespace settle::broker {
+namespace {
+
+class TagFilter final : public wire::MessageFilter {
+ public:
+  explicit TagFilter(std::vector<std::string> tags) : tags_(std::move(tags)) {
+    for (const std::string& tag : tags_) hashes_.push_back(wire::TagHash(tag));
+    std::ranges::sort(tags_);
+    std::ranges::sort(hashes_);
+  }
+
+  [[nodiscard]] bool MayMatch(uint32_t tag_hash) const override {
+    return std::ranges::binary_search(hashes_, tag_hash);
+  }
+
+  [[nodiscard]] bool Matches(const wire::Message& message) const override {
+    return std::ranges::binary_search(
+        tags_, wire::FindProperty(message.properties, wire::property::kTag), std::less<>());
+  }
+
+ private:
+  std::vector<std::string> tags_;
+  std::vector<uint32_t> hashes_;
+};
+
+Result<Filter> CompileTags(std::string_view expression) {
+  if (Trim(expression).empty() || Trim(expression) == "*") return nullptr;
+  std::vector<std::string> tags;
+  for (std::string_view rest = expression; !rest.empty();) {
+    if (const std::string_view tag = Trim(TakeUntil(rest, "||")); !tag.empty()) {
+      tags.emplace_back(tag);
+    }
+  }
+  if (tags.empty()) return Fail(Code::kBadFilter, "{} names no tag", Quoted(expression));
+  return std::make_shared<TagFilter>(std::move(tags));
+}
+
+}  // namespace
+
+Result<Filter> CompileFilter(std::string_view language, std::string_view expression) {
+  if (expression.size() > kMaxExpressionBytes) {
+    return Fail(Code::kBadFilter, "the filter is {} bytes; the limit is {}", expression.size(),
+                kMaxExpressionBytes);
+  }
+  if (language == wire::kTagLanguage) return CompileTags(expression);
+  return Fail(Code::kBadFilter, "filters of type {} are not supported", Quoted(language));
+}
+
+}  // namespace settle::broker

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/result.h"
+#include "base/units.h"
+#include "wire/message_filter.h"
+
+namespace settle::broker {
+
+constexpr size_t kMaxExpressionBytes = 32 * kKiB;
+
+// Null lets every message through.
+using Filter = std::shared_ptr<const wire::MessageFilter>;
+
+// In the language "TAG", an expression is "*", empty, or tags joined by "||".
+Result<Filter> CompileFilter(std::string_view language, std::string_view expression);
+
+// About the most memory that the compiled expression can take.
+constexpr size_t FilterFootprint(std::string_view expression) { return 16 * expression.size(); }
+
+}  // namespace settle::broker

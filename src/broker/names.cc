@@ -1,0 +1,77 @@
+#include "broker/names.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/text.h"
+#include "broker/rules.h"
+#include "wire/message.h"
+
+namespace settle::broker {
+namespace {
+
+constexpr std::string_view kRetryPrefix = "%RETRY%";
+constexpr std::string_view kDeadLetterPrefix = "%DLQ%";
+
+Status CheckName(std::string_view kind, std::string_view name, size_t max_bytes) {
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("%|_-").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!name.empty() && name.size() <= max_bytes && std::ranges::all_of(name, allowed)) return {};
+  return Fail(Code::kInvalid, "{} name {} must be 1 to {} letters, digits, '%', '|', '_' or '-'",
+              kind, Quoted(name), max_bytes);
+}
+
+std::optional<std::string_view> After(std::string_view prefix, std::string_view text) {
+  if (!text.starts_with(prefix)) return {};
+  return text.substr(prefix.size());
+}
+
+bool IsReservedTopic(std::string_view name) {
+  constexpr std::array<std::string_view, 7> kReserved = {kTemplateTopic,
+                                                         "SCHEDULE_TOPIC_XXXX",
+                                                         "RMQ_SYS_TRANS_HALF_TOPIC",
+                                                         "RMQ_SYS_TRANS_OP_HALF_TOPIC",
+                                                         "TRANS_CHECK_MAX_TIME_TOPIC",
+                                                         "SELF_TEST_TOPIC",
+                                                         "OFFSET_MOVED_EVENT"};
+  return name.starts_with("rmq_sys_") || std::ranges::find(kReserved, name) != kReserved.end();
+}
+
+}  // namespace
+
+Status CheckTopicName(std::string_view name) {
+  if (IsReservedTopic(name)) {
+    return Fail(Code::kForbidden, "topic name {} is reserved by RocketMQ", Quoted(name));
+  }
+  return CheckName("topic", name, wire::kMaxTopicBytes);
+}
+
+Status CheckGroupName(std::string_view name) {
+  return CheckName("group", name, wire::kMaxTopicBytes - kRetryPrefix.size());
+}
+
+Status CheckClientId(std::string_view id) {
+  if (id.size() <= kMaxClientIdBytes) return {};
+  return Fail(Code::kInvalid, "the client id is {} bytes; the limit is {}", id.size(),
+              kMaxClientIdBytes);
+}
+
+std::string RetryTopicOf(std::string_view group) { return std::string(kRetryPrefix) += group; }
+
+std::string DeadLetterTopicOf(std::string_view group) {
+  return std::string(kDeadLetterPrefix) += group;
+}
+
+std::optional<std::string_view> GroupOfRetryTopic(std::string_view topic) {
+  return After(kRetryPrefix, topic);
+}
+
+std::optional<std::string_view> OwnerOfTopic(std::string_view topic) {
+  const std::optional<std::string_view> group = GroupOfRetryTopic(topic);
+  return group ? group : After(kDeadLetterPrefix, topic);
+}
+
+}  // namespace settle::broker

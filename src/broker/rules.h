@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/time.h"
+#include "base/units.h"
+
+namespace settle::broker {
+
+constexpr size_t kMaxBodyBytes = 4 * kMiB;
+// As sent. It is short of the wire's limit by more than the broker and a retry can add.
+constexpr size_t kMaxPropertiesBytes = 32'000;
+constexpr size_t kMaxStoredBatchBytes = 7 * kMiB;
+constexpr size_t kMaxClientIdBytes = 255;
+
+constexpr size_t kMaxTopics = 100'000;
+constexpr size_t kMaxGroups = 100'000;
+constexpr int32_t kMaxQueuesPerTopic = 1024;
+constexpr size_t kMaxQueues = 1'000'000;
+
+constexpr Duration kMaxDelay = 366 * 24h;
+
+// Clients put this in their traces.
+constexpr std::string_view kRegion = "DefaultRegion";
+
+// The settings that decisions depend on. Records hold outcomes, so changing these never changes
+// what a stored log means.
+struct Rules {
+  std::string cluster = "DefaultCluster";
+  std::string broker = "broker-a";
+
+  // Whether topics and groups are made on first use.
+  bool auto_create = true;
+
+  // A new group reads a queue from its first message, whatever its start policy, until the log has
+  // grown by this much since that message.
+  uint64_t young_queue_bytes = 8 * kGiB;
+};
+
+}  // namespace settle::broker

@@ -1,0 +1,121 @@
+#include "broker/sending.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "broker/groups.h"
+#include "broker/names.h"
+#include "broker/retries.h"
+#include "broker/sent_properties.h"
+#include "broker/timers.h"
+#include "broker/topics.h"
+
+namespace settle::broker {
+namespace {
+
+using Checked = boost::container::small_vector<SentProperties, 1>;
+
+Status CheckBody(std::string_view body) {
+  if (!body.empty() && body.size() <= kMaxBodyBytes) return {};
+  return Fail(Code::kBadMessage, "the body is {} bytes, but must be 1 to {}", body.size(),
+              kMaxBodyBytes);
+}
+
+Result<Checked> CheckMessages(const Decision& decision, const SendRequest& request) {
+  if (request.reconsume_count < 0) return Fail(Code::kInvalid, "the reconsume count is negative");
+  constexpr size_t kMostOverhead = 128;  // Of a record, beside its topic, body and properties.
+  Checked checked;
+  size_t stored_bytes = 0;
+  for (const wire::BatchEntry& entry : request.messages) {
+    SETTLE_TRY(CheckBody(entry.body));
+    SETTLE_ASSIGN(
+        SentProperties properties,
+        ReadSentProperties(decision, entry.properties, request.batch_properties, checked.size()));
+    if (properties.transactional) {
+      return Fail(Code::kUnsupported, "transactional messages are not supported");
+    }
+    if (request.batch && (properties.due || GroupOfRetryTopic(request.topic))) {
+      return Fail(Code::kBadMessage, "a batch cannot be delayed, or sent to a retry topic");
+    }
+    stored_bytes +=
+        kMostOverhead + request.topic.size() + entry.body.size() + properties.stored.size();
+    if (stored_bytes > kMaxStoredBatchBytes) {
+      return Fail(Code::kBadMessage, "the batch would take more than {} bytes to store; split it",
+                  kMaxStoredBatchBytes);
+    }
+    checked.push_back(std::move(properties));
+  }
+  return checked;
+}
+
+// A producer that names a queue past the usual ones has borrowed the template topic's route.
+Result<const Topic*> UseTopicToSend(const Decision& decision, const SendRequest& request) {
+  if (const Topic* topic = decision.state.topics.Find(request.topic)) return topic;
+  SETTLE_ASSIGN(TopicConfig config, ConfigInEffect(decision.state, decision.rules, request.topic));
+  if (request.queue >= config.write_queues && !OwnerOfTopic(request.topic)) {
+    config.read_queues = config.write_queues =
+        std::clamp(request.queues_if_new, config.write_queues, kTemplateQueues);
+  }
+  return SaveTopic(decision, config);
+}
+
+Result<int32_t> ChooseQueue(const Decision& decision, const Topic& topic,
+                            const SendRequest& request) {
+  const TopicConfig& config = topic.config;
+  if (!config.writable || config.write_queues == 0) {
+    return Fail(Code::kForbidden, "topic '{}' is not writable", config.name);
+  }
+  if (request.queue >= std::max(config.read_queues, config.write_queues)) {
+    return Fail(Code::kInvalid, "there is no queue {} to write: topic '{}' has {}", request.queue,
+                config.name, config.write_queues);
+  }
+  // RocketMQ would have made this topic with one queue, and the program may count on total order.
+  if (config.automatic && request.queues_if_new == 1) return 0;
+  if (request.queue >= 0) return request.queue;
+  const uint64_t scattered = Raw(decision.state.last_message) * 0x9E3779B97F4A7C15 >> 32;
+  return static_cast<int32_t>(scattered % config.write_queues);
+}
+
+// The group whose dead letter this is, if it is one.
+Result<const Group*> GroupGivingUp(const Decision& decision, const SendRequest& request) {
+  const std::optional<std::string_view> name = GroupOfRetryTopic(request.topic);
+  if (!name) return nullptr;
+  SETTLE_ASSIGN(const Group* group, UseGroup(decision, *name));
+  return IsOutOfRetries(*group, request.reconsume_count, request.max_retries) ? group : nullptr;
+}
+
+}  // namespace
+
+Result<Sent> Send(const Decision& decision, const SendRequest& request) {
+  SETTLE_ASSIGN(const Checked checked, CheckMessages(decision, request));
+  SETTLE_ASSIGN(const Group* giving_up, GroupGivingUp(decision, request));
+  SETTLE_ASSIGN(const Topic* topic, UseTopicToSend(decision, request));
+  SETTLE_ASSIGN(const int32_t queue, ChooseQueue(decision, *topic, request));
+
+  Sent sent;
+  for (const SentProperties& properties : checked) {
+    const wire::BatchEntry& entry = request.messages[sent.positions.size()];
+    wire::Message message{.queue = queue,
+                          .user_flag = entry.user_flag,
+                          .system_flags = request.system_flags & wire::kCompressionBits,
+                          .born_at = request.born_at,
+                          .born_host = request.born_host,
+                          .reconsume_count = request.reconsume_count,
+                          .body_crc = wire::BodyCrc(entry.body),
+                          .body = entry.body,
+                          .properties = properties.stored};
+    if (giving_up != nullptr) {
+      SETTLE_TRY(EnqueueDeadLetter(decision, *giving_up, message));
+    } else if (properties.due) {
+      SetAside(decision, *topic, message);
+      SetTimer(decision, *properties.due, {message.position, Deliver{}});
+    } else {
+      Enqueue(decision, *topic, message);
+    }
+    if (sent.positions.empty()) sent = {.queue = message.queue, .offset = message.offset};
+    sent.positions.push_back(message.position);
+  }
+  return sent;
+}
+
+}  // namespace settle::broker

@@ -1,0 +1,125 @@
+#include "broker/sent_properties.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "broker/timers.h"
+#include "wire/properties.h"
+
+namespace settle::broker {
+namespace {
+
+namespace property = wire::property;
+
+// The properties that mean something to the broker. Each is empty if it was not given.
+struct Known {
+  std::string_view client_id;
+  std::string_view delay_level;
+  std::string_view delay_seconds;
+  std::string_view delay_millis;
+  std::string_view deliver_at;
+  std::string_view transactional;
+  bool has_stale_ones = false;  // As in a consumed message that is sent again.
+};
+
+bool IsSetByBroker(std::string_view name) {
+  return name == property::kCluster || name == property::kRegion || name == property::kTraceOn ||
+         name == property::kPopHandle;
+}
+
+Known FindKnown(std::string_view properties) {
+  Known known;
+  wire::ForEachProperty(properties, [&known](std::string_view name, std::string_view value) {
+    if (name == property::kClientId) known.client_id = value;
+    if (name == property::kDelayLevel) known.delay_level = value;
+    if (name == property::kDelaySeconds) known.delay_seconds = value;
+    if (name == property::kDelayMillis) known.delay_millis = value;
+    if (name == property::kDeliverAt) known.deliver_at = value;
+    if (name == property::kTransactional) known.transactional = value;
+    if (IsSetByBroker(name)) known.has_stale_ones = true;
+  });
+  return known;
+}
+
+// 0 for a property that was not given.
+Result<int64_t> NumberIn(std::string_view name, std::string_view value) {
+  const std::optional<int64_t> number = value.empty() ? 0 : ParseNumber<int64_t>(value);
+  if (number) return *number;
+  return Fail(Code::kBadMessage, "property {} is {}, but must be a whole number", name,
+              Quoted(value));
+}
+
+// The first of these that is given decides, as in RocketMQ.
+Result<Duration> RequestedDelay(const Known& known, WallTime now) {
+  // Far past the limit, but too small to overflow.
+  const auto bounded = [](int64_t number) { return std::clamp<int64_t>(number, 0, 1LL << 50); };
+
+  SETTLE_ASSIGN(const int64_t level, NumberIn(property::kDelayLevel, known.delay_level));
+  if (level > 0)
+    return DelayOfLevel(static_cast<int32_t>(std::min<int64_t>(level, kMaxDelayLevel)));
+  if (!known.delay_seconds.empty()) {
+    SETTLE_ASSIGN(const int64_t seconds, NumberIn(property::kDelaySeconds, known.delay_seconds));
+    return std::chrono::seconds(bounded(seconds));
+  }
+  if (!known.delay_millis.empty()) {
+    SETTLE_ASSIGN(const int64_t millis, NumberIn(property::kDelayMillis, known.delay_millis));
+    return Duration(bounded(millis));
+  }
+  SETTLE_ASSIGN(const int64_t millis, NumberIn(property::kDeliverAt, known.deliver_at));
+  return FromMillis(bounded(millis)) - now;
+}
+
+void CopyAllButStale(std::string_view properties, std::string& to) {
+  wire::ForEachProperty(properties, [&to](std::string_view name, std::string_view value) {
+    if (!IsSetByBroker(name)) wire::AppendProperty(to, name, value);
+  });
+}
+
+Status CheckSize(size_t size) {
+  if (size <= kMaxPropertiesBytes) return {};
+  return Fail(Code::kBadMessage, "the properties are {} bytes; the limit is {}", size,
+              kMaxPropertiesBytes);
+}
+
+}  // namespace
+
+Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_view own,
+                                          std::string_view shared, size_t place) {
+  SETTLE_TRY(CheckSize(own.size() + shared.size()));
+  std::string merged;
+  if (!shared.empty()) {
+    // Of two with one name the later wins. A batch's id is not any one message's.
+    wire::SetProperty(merged = shared, property::kClientId, {});
+    own = merged += own;
+  }
+
+  const Known known = FindKnown(own);
+  SETTLE_ASSIGN(const Duration delay, RequestedDelay(known, decision.now));
+  if (delay > kMaxDelay) {
+    return Fail(Code::kBadMessage, "a message can be delayed by at most {} days", kMaxDelay / 24h);
+  }
+
+  SentProperties sent{.transactional = boost::iequals(known.transactional, "true")};
+  if (delay > 0ms) sent.due = decision.now + delay;
+  constexpr size_t kUsualAddition = 128;
+  sent.stored.reserve(own.size() + kUsualAddition);
+  if (known.has_stale_ones) {
+    CopyAllButStale(own, sent.stored);
+  } else {
+    sent.stored = own;
+  }
+  if (known.client_id.empty()) {
+    // No other decision follows the same message at the same time.
+    wire::AppendProperty(sent.stored, property::kClientId,
+                         fmt::format("{:011X}{:016X}{:05X}", ToMillis(decision.now),
+                                     Raw(decision.state.last_message), place));
+  }
+  wire::AppendProperty(sent.stored, property::kCluster, decision.rules.cluster);
+  wire::AppendProperty(sent.stored, property::kRegion, kRegion);
+  wire::AppendProperty(sent.stored, property::kTraceOn, "true");
+  return sent;
+}
+
+}  // namespace settle::broker

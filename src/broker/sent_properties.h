@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "broker/decision.h"
+
+namespace settle::broker {
+
+// What a message's properties ask of the broker, and the form in which they are stored.
+struct SentProperties {
+  std::string stored;
+  std::optional<WallTime> due;  // If that is in the future.
+  bool transactional = false;
+};
+
+// `shared` are the properties of the batch that the message is in, if any; its `own` outrank them.
+// `place` is its place in that batch. Fails with kBadMessage.
+Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_view own,
+                                          std::string_view shared, size_t place);
+
+}  // namespace settle::broker
