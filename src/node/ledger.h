@@ -1,0 +1,91 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/result.h"
+#include "base/time.h"
+#include "broker/decision.h"
+#include "node/config.h"
+#include "node/gate.h"
+#include "node/table_writer.h"
+#include "store/store.h"
+
+namespace settle::node {
+
+// The broker's state, and the one way to change it: a decision, whose records are appended to the
+// log and applied at once. Whatever follows from a decision must wait at gate().
+class Ledger final : private broker::Journal {
+ public:
+  // Sees each record just after it is applied, in the middle of its decision.
+  class Observer {
+   public:
+    virtual ~Observer() = default;
+    virtual void OnMessage(const wire::StoredMessage& /*stored*/) {}
+    virtual void OnChange(const broker::Change& /*change*/, Position /*position*/) {}
+  };
+
+  using OnFailure = std::function<void(const Error&)>;
+
+  // `store` has been recovered, to `state`. If its disk fails, `on_failure` is told and nothing
+  // more commits: the only way on is a restart.
+  Ledger(std::unique_ptr<store::Store> store, broker::State state, Config config,
+         const Clock& clock, OnFailure on_failure);
+
+  // Gives what decide(const Decision&) gives. If the disk is too far behind, it fails with kBusy
+  // instead: ask again from WhenRoom().
+  template <typename Decider>
+  std::invoke_result_t<Decider, const broker::Decision&> Decide(Decider decide) {
+    if (!HasRoom()) [[unlikely]]
+      return Fail(Code::kBusy, "the disk is behind");
+    return decide(MakeDecision());
+  }
+
+  // Runs `decide` as soon as there is room, which may be at once.
+  void DecideWhenRoom(std::function<void(const broker::Decision&)> decide);
+
+  [[nodiscard]] bool HasRoom() const { return !closed_ && store_->HasRoom(); }
+  void WhenRoom(Task task);
+
+  // The end of the queue as readers may see it.
+  [[nodiscard]] QueueOffset CommittedEnd(QueueId queue) const;
+
+  // `observer` must last as long as anything can be decided.
+  void Watch(Observer& observer) { observers_.push_back(&observer); }
+
+  void Tick();
+
+  // Takes no more decisions, and runs `done` when a checkpoint holds all the earlier ones.
+  void Close(Task done);
+
+  [[nodiscard]] const broker::State& state() const { return state_; }
+  [[nodiscard]] const broker::Rules& rules() const { return config_.rules; }
+  [[nodiscard]] const Clock& clock() const { return clock_; }
+  [[nodiscard]] Gate& gate() { return gate_; }
+  [[nodiscard]] store::Store& store() { return *store_; }
+
+ private:
+  broker::Decision MakeDecision() { return {state_, config_.rules, clock_.Wall(), *this}; }
+  void Record(wire::StoredMessage& stored) override;
+  Position Record(const broker::Change& change) override;
+
+  void OnProgress(const Status& status);
+  void CheckpointIfDue();
+
+  std::unique_ptr<store::Store> store_;
+  broker::State state_;
+  Config config_;
+  const Clock& clock_;
+  OnFailure on_failure_;
+  TableWriter rows_;
+  Gate gate_;
+  std::vector<Observer*> observers_;
+  std::deque<Task> waiting_for_room_;
+  MonoTime checkpointed_at_;
+  bool closed_ = false;
+  Task on_closed_;
+};
+
+}  // namespace settle::node

@@ -1,0 +1,41 @@
+#include "node/node.h"
+
+#include "node/recovery.h"
+
+namespace settle::node {
+
+Result<std::unique_ptr<Node>> Node::Open(const store::Machine& machine, const Clock& clock,
+                                         const Config& config, Ledger::OnFailure on_failure) {
+  SETTLE_ASSIGN(auto store, store::Store::Open(machine, config.store));
+  SETTLE_ASSIGN(broker::State state, Recover(*store));
+  return std::make_unique<Node>(std::move(store), std::move(state), config, clock,
+                                std::move(on_failure));
+}
+
+Node::Node(std::unique_ptr<store::Store> store, broker::State state, const Config& config,
+           const Clock& clock, Ledger::OnFailure on_failure)
+    : ledger(std::move(store), std::move(state), config, clock, std::move(on_failure)) {}
+
+void Node::Tick() {
+  offsets.Tick();
+  timers.Tick();
+  sessions.Tick();
+  queue_locks.Tick();
+  long_polls.Tick();
+  ledger.Tick();
+}
+
+void Node::Disconnect(const Peer& peer) {
+  sessions.Disconnect(peer);
+  queue_locks.Disconnect(peer);
+  long_polls.Disconnect(peer);
+}
+
+void Node::Close(Task done) {
+  ledger.DecideWhenRoom([this, done = std::move(done)](const broker::Decision& decision) {
+    offsets.Flush(decision);
+    ledger.Close(done);
+  });
+}
+
+}  // namespace settle::node

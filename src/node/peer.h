@@ -1,0 +1,38 @@
+#pragma once
+
+#include <list>
+#include <string_view>
+
+#include "base/tasks.h"
+
+namespace settle::node {
+
+// A client's connection, of whatever protocol. Its owner calls Node::Disconnect() when it closes.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+
+  // Tells the client to divide the group's queues afresh.
+  virtual void NotifyMembersChanged(std::string_view group) = 0;
+
+  // Runs `read`, which may make a large reply, when this peer has room for one. That may be at
+  // once. Call EndTurn() when the reply is made, or is not going to be. So a client that asks for
+  // much and reads nothing holds little.
+  void TakeTurn(Task read);
+  void EndTurn();
+
+ protected:
+  [[nodiscard]] virtual bool HasRoomForReply() const = 0;
+
+  // Call when HasRoomForReply() may have become true.
+  void GiveTurns();
+
+  void DropWaitingTurns() { waiting_.clear(); }
+
+ private:
+  std::list<Task> waiting_;
+  int turns_ = 0;
+  bool giving_ = false;
+};
+
+}  // namespace settle::node

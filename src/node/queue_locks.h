@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "node/ledger.h"
+#include "node/sessions.h"
+
+namespace settle::node {
+
+// Ends the queue locks whose holders stop renewing them. The log says who holds a lock, and only
+// this says until when, so after a restart each gets its full term again.
+class QueueLocks {
+ public:
+  static constexpr Duration kTerm = 60s;
+  // A client trusts a lock for 30 seconds after renewing it, connected or not.
+  static constexpr Duration kTermOnceDisconnected = 35s;
+
+  QueueLocks(Ledger& ledger, const Sessions& sessions);
+
+  // As broker::LockQueues(), creating the group on first use.
+  Result<std::vector<QueueId>> Lock(const Peer& peer, std::string_view group,
+                                    std::string_view client_id, std::vector<QueueId> queues);
+  Status Unlock(std::string_view group, std::string_view client_id, std::vector<QueueId> queues);
+
+  void Disconnect(const Peer& peer);
+  void Tick();
+
+ private:
+  struct Term {
+    MonoTime ends;
+    const Peer* peer = nullptr;
+  };
+
+  Ledger& ledger_;
+  const Sessions& sessions_;
+  std::map<std::pair<GroupId, QueueId>, Term> terms_;
+  std::set<const Peer*> holders_;
+  MonoTime swept_at_;
+};
+
+}  // namespace settle::node

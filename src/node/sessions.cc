@@ -1,0 +1,128 @@
+#include "node/sessions.h"
+
+#include <algorithm>
+
+#include "broker/groups.h"
+#include "broker/names.h"
+#include "broker/topics.h"
+
+namespace settle::node {
+namespace {
+
+Member MakeMember(Peer& peer, const std::string& client_id,
+                  const wire::Heartbeat::Consumer& consumer) {
+  Member member{.peer = &peer, .client_id = client_id, .broadcast = consumer.broadcast};
+  for (const wire::Subscription& wanted : consumer.subscriptions) {
+    member.interests.insert_or_assign(
+        wanted.topic, Interest{wanted, broker::CompileFilter(wanted.language, wanted.expression)});
+  }
+  return member;
+}
+
+bool DivideAlike(const Member& left, const Member& right) {
+  return left.client_id == right.client_id &&
+         std::ranges::equal(std::views::keys(left.interests), std::views::keys(right.interests));
+}
+
+}  // namespace
+
+size_t Footprint(const wire::Heartbeat& heartbeat) {
+  size_t bytes = 0;
+  for (const wire::Heartbeat::Consumer& consumer : heartbeat.consumers) {
+    bytes += sizeof(Member) + 2 * consumer.group.size() + heartbeat.client_id.size();
+    for (const wire::Subscription& wanted : consumer.subscriptions) {
+      bytes += sizeof(Interest) + 2 * wanted.topic.size() + wanted.language.size() +
+               broker::FilterFootprint(wanted.expression);
+    }
+  }
+  return bytes;
+}
+
+Status Sessions::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
+  SETTLE_TRY(broker::CheckClientId(heartbeat.client_id));
+  Session& session = sessions_[&peer];
+  session.heard_at = ledger_.clock().Mono();
+
+  Status outcome;
+  auto left = session.groups;
+  for (const wire::Heartbeat::Consumer& consumer : heartbeat.consumers) {
+    if (const Status enrolled = Enrol(consumer); !enrolled) {
+      outcome = enrolled;
+      continue;
+    }
+    left.erase(consumer.group);
+    session.groups.insert(consumer.group);
+    Join(peer, heartbeat.client_id, consumer);
+  }
+  for (const std::string& group : left) Leave(peer, group);
+  return outcome;
+}
+
+// What the disk has no room for now is logged at the group's first pull, or its next heartbeat.
+Status Sessions::Enrol(const wire::Heartbeat::Consumer& consumer) {
+  SETTLE_TRY(broker::CheckGroupName(consumer.group));
+  const Result<const broker::Group*> group = ledger_.Decide(
+      [&](const broker::Decision& decision) { return broker::UseGroup(decision, consumer.group); });
+  if (!group) return group.error().code == Code::kBusy ? Status() : Fail(group.error());
+  for (const wire::Subscription& subscription : consumer.subscriptions) {
+    // A consumer may start before one of its topics exists. Its pulls get the reason.
+    std::ignore = ledger_.Decide([&](const broker::Decision& decision) {
+      return broker::Subscribe(decision, **group, subscription, consumer.broadcast);
+    });
+  }
+  return {};
+}
+
+void Sessions::Join(Peer& peer, const std::string& client_id,
+                    const wire::Heartbeat::Consumer& consumer) {
+  Member member = MakeMember(peer, client_id, consumer);
+  std::vector<Member>& members = groups_[consumer.group];
+  const auto known = std::ranges::find(members, &peer, &Member::peer);
+  const bool news = known == members.end() || !DivideAlike(*known, member);
+  (known == members.end() ? members.emplace_back() : *known) = std::move(member);
+  if (news) NotifyMembers(consumer.group);
+}
+
+void Sessions::Leave(const Peer& peer, std::string_view group) {
+  const std::string name(group);
+  Session* session = FindIn(sessions_, &peer);
+  if (session == nullptr || session->groups.erase(name) == 0) return;
+  std::vector<Member>& members = groups_.at(name);
+  members.erase(std::ranges::find(members, &peer, &Member::peer));
+  if (members.empty()) groups_.erase(name);
+  NotifyMembers(name);
+}
+
+void Sessions::Disconnect(const Peer& peer) {
+  Session* session = FindIn(sessions_, &peer);
+  if (session == nullptr) return;
+  while (!session->groups.empty()) Leave(peer, *session->groups.begin());
+  sessions_.erase(&peer);
+}
+
+void Sessions::Tick() {
+  const MonoTime now = ledger_.clock().Mono();
+  if (now - swept_at_ < 1s) return;
+  swept_at_ = now;
+  for (auto next = sessions_.begin(); next != sessions_.end();) {
+    const auto& [peer, session] = *next++;
+    if (now - session.heard_at > kExpiry) Disconnect(*peer);
+  }
+}
+
+std::span<const Member> Sessions::MembersOf(std::string_view group) const {
+  const std::vector<Member>* members = FindIn(groups_, group);
+  return members != nullptr ? *members : std::span<const Member>();
+}
+
+const Member* Sessions::FindMember(const Peer& peer, std::string_view group) const {
+  const std::span<const Member> members = MembersOf(group);
+  const auto found = std::ranges::find(members, &peer, &Member::peer);
+  return found != members.end() ? &*found : nullptr;
+}
+
+void Sessions::NotifyMembers(std::string_view group) const {
+  for (const Member& member : MembersOf(group)) member.peer->NotifyMembersChanged(group);
+}
+
+}  // namespace settle::node

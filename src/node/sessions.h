@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/hash_map.h"
+#include "broker/filter.h"
+#include "node/ledger.h"
+#include "node/peer.h"
+#include "wire/heartbeat.h"
+
+namespace settle::node {
+
+// What one member of a group wants from one topic.
+struct Interest {
+  wire::Subscription subscription;
+  Result<broker::Filter> filter;
+};
+
+// One connection's part in one consumer group.
+struct Member {
+  Peer* peer = nullptr;
+  std::string client_id;
+  bool broadcast = false;
+  std::map<std::string, Interest, std::less<>> interests;  // By topic.
+};
+
+// About how much memory Sessions keeps for this heartbeat.
+size_t Footprint(const wire::Heartbeat& heartbeat);
+
+// Who is online, by connection. None of this is stored: clients say it again every 30 seconds.
+class Sessions {
+ public:
+  static constexpr Duration kExpiry = 120s;
+
+  explicit Sessions(Ledger& ledger) : ledger_(ledger) {}
+
+  // Replaces all that is known of the peer, and tells each group whose members or topics change.
+  // It also logs new groups, topics and subscriptions, but never waits for the disk. One group's
+  // fault is returned, and does not hold up the others.
+  Status OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat);
+
+  void Leave(const Peer& peer, std::string_view group);
+  void Disconnect(const Peer& peer);
+  void Tick();
+
+  // In the order that they joined.
+  [[nodiscard]] std::span<const Member> MembersOf(std::string_view group) const;
+  [[nodiscard]] const Member* FindMember(const Peer& peer, std::string_view group) const;
+
+  // Has the group's members divide its queues afresh.
+  void NotifyMembers(std::string_view group) const;
+
+ private:
+  struct Session {
+    MonoTime heard_at;
+    std::set<std::string, std::less<>> groups;
+  };
+
+  Status Enrol(const wire::Heartbeat::Consumer& consumer);
+  void Join(Peer& peer, const std::string& client_id, const wire::Heartbeat::Consumer& consumer);
+
+  Ledger& ledger_;
+  std::map<const Peer*, Session> sessions_;
+  NameMap<std::vector<Member>> groups_;
+  MonoTime swept_at_;
+};
+
+}  // namespace settle::node
