@@ -1,0 +1,133 @@
+#include "remoting/connection.h"
+
+#include "base/logging.h"
+#include "remoting/requests.h"
+
+namespace settle::remoting {
+namespace {
+
+constexpr size_t kMostHeldBytes = 1 * kMiB;
+
+// The change from one charge to the next.
+int64_t Recharge(size_t& charge, size_t bytes) {
+  return static_cast<int64_t>(bytes - std::exchange(charge, bytes));
+}
+
+}  // namespace
+
+Connection::Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service)
+    : Stream(pool, std::move(socket)),
+      service_(service),
+      store_host_(service.endpoint.StoreHost(local())) {}
+
+Connection::Progress Connection::Consume(std::string_view input) {
+  Progress progress;
+  while (open() && !paused()) {
+    const Result<std::optional<size_t>> size = wire::FrameSize(input);
+    if (!size) {
+      Close(size.error());
+    } else if (!*size || **size > input.size()) {
+      progress.next_frame_size = size->value_or(0);
+      break;
+    } else if (HasRoomForReply() && Take(input.substr(0, **size))) {
+      input.remove_prefix(**size);
+      progress.consumed += **size;
+    } else {
+      Pause();
+    }
+  }
+  return progress;
+}
+
+bool Connection::Take(std::string_view bytes) {
+  const Result<wire::Frame> frame = service_.decoder.Decode(bytes);
+  if (!frame) {
+    Close(frame.error());
+    return false;
+  }
+  if (frame->header.is_response()) return true;
+  encoding_ = frame->header.encoding;
+  if (Dispatch(*this, *frame)) return true;
+
+  // Reading no further slows the client down, and keeps its sends in order.
+  awaiting_room_ = true;
+  service_.node.ledger.WhenRoom([self = shared()] {
+    self->awaiting_room_ = false;
+    self->CarryOn();
+  });
+  return false;
+}
+
+void Connection::Send(Timing timing, const wire::Header& header, std::string_view body) {
+  if (!open()) return;
+  node::Gate& gate = service_.node.ledger.gate();
+  const node::Gate::Ticket ticket = gate.Now();
+  if (timing == Timing::kAtOnce || (held_.empty() && gate.Admits(ticket))) {
+    wire::AppendFrame(Output(), header, body);
+    // Many connections can each be given a large reply in one turn of the loop.
+    if (body.size() > kKiB) Charge(0);
+    return;
+  }
+  const bool first = !held_.Has(ticket);
+  wire::AppendFrame(held_.For(ticket), header, body);
+  ChargeForHeld();
+  if (first) gate.After([self = shared()] { self->ReleaseOldestHeld(); });
+}
+
+void Connection::ReleaseOldestHeld() {
+  if (!open()) return;
+  std::string replies = held_.TakeOldest();
+  std::string& output = Output();
+  if (output.empty()) {
+    output.swap(replies);
+  } else {
+    output += replies;
+  }
+  ChargeForHeld();
+  CarryOn();
+}
+
+void Connection::ChargeForHeld() {
+  if (held_charge_ != held_.bytes()) Charge(Recharge(held_charge_, held_.bytes()));
+}
+
+void Connection::ChargeForSession(size_t bytes) { Charge(Recharge(session_charge_, bytes)); }
+
+void Connection::Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
+                        std::string_view body) {
+  Send(Timing::kAtOnce,
+       {.encoding = encoding_,
+        .code = Raw(code),
+        .opaque = last_opaque_ = last_opaque_ % std::numeric_limits<int32_t>::max() + 1,
+        .flags = wire::kOneWayFlag,
+        .version = wire::kVersion,
+        .fields = fields},
+       body);
+}
+
+void Connection::NotifyMembersChanged(std::string_view group) {
+  // Clients also rebalance every 20 seconds unasked.
+  if (!backed_up()) Notify(wire::RequestCode::kMembersChanged, {{"consumerGroup", group}});
+}
+
+bool Connection::HasRoomForReply() const {
+  return open() && !backed_up() && held_.bytes() < kMostHeldBytes;
+}
+
+void Connection::OnDrained() { CarryOn(); }
+
+void Connection::CarryOn() {
+  GiveTurns();
+  if (HasRoomForReply() && !awaiting_room_) Resume();
+}
+
+void Connection::OnClosed(const Error& why) {
+  if (why.code != Code::kUnavailable) {
+    LogWarning("hung up on {}: {}", peer().ToString(), why.message);
+  }
+  held_ = {};
+  DropWaitingTurns();
+  service_.node.Disconnect(*this);
+}
+
+}  // namespace settle::remoting

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include "net/stream.h"
+#include "node/node.h"
+#include "remoting/endpoint.h"
+#include "remoting/held_replies.h"
+#include "wire/codes.h"
+#include "wire/frame.h"
+
+namespace settle::remoting {
+
+// What all connections share. It must outlive them, or they must have closed.
+struct Service {
+  node::Node& node;
+  Endpoint endpoint;
+  wire::FrameDecoder decoder;
+};
+
+// When a reply may leave.
+enum class Timing : uint8_t {
+  kOnCommit,  // Once all that its request was judged against has committed.
+  kAtOnce,    // It shows only committed messages, or nothing that is stored.
+};
+
+// One client's connection: requests in, replies and notices out.
+class Connection final : public net::Stream, public node::Peer {
+ public:
+  Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service);
+
+  void Send(Timing timing, const wire::Header& header, std::string_view body = {});
+
+  // Sends a request that gets no answer.
+  void Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
+              std::string_view body = {});
+  void NotifyMembersChanged(std::string_view group) override;
+
+  // Counts what the node keeps from this client's latest heartbeat against the memory budget.
+  void ChargeForSession(size_t bytes);
+
+  [[nodiscard]] std::shared_ptr<Connection> shared() {
+    return std::static_pointer_cast<Connection>(shared_from_this());
+  }
+  [[nodiscard]] Service& service() { return service_; }
+  [[nodiscard]] const Address& store_host() const { return store_host_; }
+
+ private:
+  Progress Consume(std::string_view input) override;
+  void OnDrained() override;
+  void OnClosed(const Error& why) override;
+  [[nodiscard]] bool HasRoomForReply() const override;
+
+  // Returns false if the frame must be offered again later.
+  bool Take(std::string_view bytes);
+  void ReleaseOldestHeld();
+  void ChargeForHeld();
+  void CarryOn();
+
+  Service& service_;
+  Address store_host_;
+  wire::Encoding encoding_ = wire::Encoding::kJson;  // Of the latest request.
+  int32_t last_opaque_ = 0;
+  bool awaiting_room_ = false;
+  HeldReplies held_;
+  size_t held_charge_ = 0;
+  size_t session_charge_ = 0;
+};
+
+}  // namespace settle::remoting

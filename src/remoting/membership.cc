@@ -1,0 +1,39 @@
+#include <boost/json.hpp>
+
+#include "remoting/handlers.h"
+
+namespace settle::remoting {
+
+Status HandleHeartbeat(Call& call) {
+  SETTLE_ASSIGN(const wire::Heartbeat heartbeat, wire::DecodeHeartbeat(call.body));
+  Connection& connection = call.connection();
+  connection.ChargeForSession(node::Footprint(heartbeat));
+  if (connection.open()) call.Finish(call.node().sessions.OnHeartbeat(connection, heartbeat));
+  return {};
+}
+
+Status HandleUnregister(Call& call) {
+  call.node().sessions.Leave(call.connection(), call.fields.OptionalText("consumerGroup"));
+  call.Reply();
+  return {};
+}
+
+Status HandleListMembers(Call& call) {
+  const std::string_view group = call.fields.Text("consumerGroup");
+  SETTLE_TRY(call.fields.status());
+  std::set<std::string_view> ids;
+  for (const node::Member& member : call.node().sessions.MembersOf(group)) {
+    ids.insert(member.client_id);
+  }
+  // An empty list would make the client drop its queues; an error leaves them as they are.
+  if (ids.empty()) {
+    call.Refuse(wire::ResultCode::kSystemError,
+                fmt::format("{} has no member online", Quoted(group)));
+    return {};
+  }
+  const boost::json::object body{{"consumerIdList", boost::json::array(ids.begin(), ids.end())}};
+  call.Reply({}, serialize(body));
+  return {};
+}
+
+}  // namespace settle::remoting

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "broker/changes.h"
+
+// A topic's "perm".
+namespace settle::remoting {
+
+constexpr int32_t kPermInherit = 1;
+constexpr int32_t kPermWrite = 2;
+constexpr int32_t kPermRead = 4;
+
+inline int32_t PermOf(const broker::TopicConfig& config) {
+  return (config.readable ? kPermRead : 0) | (config.writable ? kPermWrite : 0);
+}
+
+}  // namespace settle::remoting
