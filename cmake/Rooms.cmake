@@ -8,12 +8,16 @@ function(settle_export_headers target folder)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
+if(SETTLE_FUZZERS)
+  add_custom_target(all_fuzzers)
+endif()
+
 # settle_room(NAME USES target... [PRIVATE target...])
 #
 # Builds src/NAME as the library settle_NAME. Beside the code:
 #   *_test.cc   go into the test program NAME_test
 #   fake_*.cc   are test doubles, in settle_NAME_fakes, for this room's tests and those above it
-#   *_fuzz.cc   are one fuzzer each
+#   *_fuzz.cc   are one fuzzer each; a *_fuzz.dict beside one lists tokens for it to try
 function(settle_room name)
   cmake_parse_arguments(room "" "" "USES;PRIVATE" ${ARGN})
   set(folder ${PROJECT_SOURCE_DIR}/src/${name})
@@ -22,9 +26,6 @@ function(settle_room name)
   file(GLOB fakes CONFIGURE_DEPENDS ${folder}/fake_*.cc)
   file(GLOB fuzzers CONFIGURE_DEPENDS ${folder}/*_fuzz.cc)
   list(REMOVE_ITEM sources ${tests} ${fakes} ${fuzzers})
-  if(NOT sources)
-    return()
-  endif()
 
   add_library(settle_${name} STATIC ${sources})
   settle_export_headers(settle_${name} ${folder})
@@ -48,6 +49,8 @@ function(settle_room name)
   if(SETTLE_TESTS AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE settle_${name}_testing GTest::gmock_main)
+    # Optimising GoogleTest's macros takes far longer than running them.
+    target_compile_options(${name}_test PRIVATE -O0)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
   endif()
 
@@ -57,7 +60,9 @@ function(settle_room name)
       add_executable(${fuzzer} ${source})
       target_link_libraries(${fuzzer} PRIVATE settle_${name}_testing)
       target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
-      set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY fuzzers)
+      set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY fuzzers
+                                                 UNITY_BUILD OFF)
+      add_dependencies(all_fuzzers ${fuzzer})
     endforeach()
   endif()
 endfunction()

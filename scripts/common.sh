@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it.
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+fail() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "this needs root, and there is no sudo: $*"
+  fi
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "$0: there is no apt-get, so trusting that you have the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
+}
+
+install_server_packages() {
+  local boost_version=
+  # Debian 12's default Boost is too old.
+  if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost_version=1.81; fi
+  install_packages ccache cmake g++ mold ninja-build pkgconf \
+    "libboost$boost_version-dev" "libboost-json$boost_version-dev" libcli11-dev libexpected-dev \
+    libfmt-dev libisal-dev librocksdb-dev libsimdjson-dev libspdlog-dev libtomlplusplus-dev \
+    libxxhash-dev
+}
+
+install_client_toolchains() {
+  install_packages default-jdk-headless maven
+  command -v go >/dev/null || install_packages golang-go
+}
+
+# configure PRESET: prepares build/PRESET, with its tests.
+configure() {
+  install_server_packages
+  install_packages libgmock-dev libgtest-dev
+  [[ $1 == release ]] || install_packages clang-19 libclang-rt-19-dev llvm-19
+  cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
+}
+
+# run_stages "ALL STAGES" [STAGE...]: runs the function stage_STAGE for each one named, or for all.
+# A failure ends its stage; the others still run.
+run_stages() {
+  local all=$1 stage stages status failed=()
+  shift
+  read -ra stages <<<"${*:-$all}"
+  for stage in "${stages[@]}"; do
+    if [[ " $all " != *" $stage "* ]]; then
+      echo "usage: $0 [STAGE...], where the stages are: $all" >&2
+      exit 2
+    fi
+  done
+  for stage in "${stages[@]}"; do
+    echo "== $stage"
+    SECONDS=0
+    # Bash would ignore `set -e` within a condition.
+    set +e
+    (
+      set -e
+      "stage_$stage"
+    )
+    status=$?
+    set -e
+    echo "== $stage took $SECONDS s"
+    ((status == 0)) || failed+=("$stage")
+  done
+  ((${#failed[@]} == 0)) || fail "failed: ${failed[*]}"
+}

@@ -1,0 +1,46 @@
+#include <memory>
+
+#include "bench/bench.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+
+namespace settle::cli {
+
+Command BenchCommand() {
+  const auto options = std::make_shared<bench::Options>();
+  return {
+      .name = "bench",
+      .summary = "Measure Settle, or any server that speaks RocketMQ's protocol",
+      .footer = R"(Examples:
+  settle bench
+  settle bench --connections 1 --in-flight 1 --seconds 5
+  settle bench --topic backlog --count 1000000
+  settle bench --topic backlog --workload pull --json)",
+      .options =
+          {
+              TextOption("--workload", "send|pull", options->workload,
+                         "pull reads the topics once, from their oldest messages"),
+              TextOption("--name-server", "HOST[:PORT]", options->name_server,
+                         "Where to ask for routes"),
+              TextOption("--topic", "NAME", options->topic,
+                         "The topic; several are NAME-0, NAME-1 and so on"),
+              CountOption("--topics", options->topics, "Topics to spread the load over"),
+              CountOption("--queues", options->queues, "Queues in each topic that send creates"),
+              CountOption("--connections", options->connections, "Connections to each broker"),
+              CountOption("--in-flight", options->in_flight,
+                          "Requests awaiting a reply, over all connections"),
+              CountOption("--body-bytes", options->body_bytes, "Bytes in each body"),
+              CountOption("--batch", options->batch,
+                          "Messages in each request (default: 1 for send, 32 for pull)"),
+              SecondsOption("--seconds", options->seconds, "How long to measure send for"),
+              CountOption("--count", options->count,
+                          "Messages to measure, in place of --seconds or the whole backlog"),
+              SecondsOption("--warm-up", options->warm_up, "How long to send before measuring"),
+              SecondsOption("--timeout", options->timeout,
+                            "How long to wait for a connection or a reply"),
+              SwitchOption("--json", options->json, "Print the report as one line of JSON"),
+          },
+      .run = [options] { return bench::Run(*options); }};
+}
+
+}  // namespace settle::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concepts>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "cli/command.h"
+#include "cli/values.h"
+
+// Options that store into a variable, which must outlive them. The help shows its present value
+// as the default.
+
+namespace settle::cli {
+
+template <typename T>
+std::string WithDefault(std::string_view help, const T& value) {
+  return fmt::format("{} (default: {})", help, value);
+}
+
+inline Option TextOption(const char* name, const char* value_name, std::string& into,
+                         std::string_view help) {
+  return {name, value_name, WithDefault(help, into), [&into](std::string_view text) {
+            into = text;
+            return Status();
+          }};
+}
+
+template <std::unsigned_integral T>
+Option CountOption(const char* name, T& into, std::string_view help) {
+  return {name, "N", into == 0 ? std::string(help) : WithDefault(help, into),
+          [&into](std::string_view text) {
+            return ReadNumber(text, 0, std::numeric_limits<T>::max(), into);
+          }};
+}
+
+inline Option SecondsOption(const char* name, double& into, std::string_view help) {
+  return {name, "SECONDS", WithDefault(help, into),
+          [&into](std::string_view text) { return ReadSeconds(text, into); }};
+}
+
+inline Option SwitchOption(const char* name, bool& into, const char* help) {
+  return {name, "", help, [&into](std::string_view text) { return ReadSwitch(text, into); }};
+}
+
+}  // namespace settle::cli

@@ -1,0 +1,161 @@
+#include "cli/serve.h"
+
+#include <malloc.h>
+
+#include <iostream>
+#include <random>
+
+#include "base/logging.h"
+#include "base/posix_disk.h"
+#include "base/thread_pool.h"
+#include "net/event_loop.h"
+#include "net/stream_pool.h"
+#include "node/node.h"
+#include "remoting/connection.h"
+#include "store/rocks_database.h"
+
+namespace settle::cli {
+namespace {
+
+tl::unexpected<Error> WithCure(const Error& error, std::string_view cure) {
+  return Fail(error.code, "{}; {}", error.message, cure);
+}
+
+// Left alone, the allocator keeps what each thread once needed.
+void KeepHeapSmall() {
+  ::mallopt(M_ARENA_MAX, 2);
+  ::mallopt(M_MMAP_THRESHOLD, 1 * kMiB);
+  ::mallopt(M_TRIM_THRESHOLD, 4 * kMiB);
+}
+
+node::Config NodeConfig(const Settings& settings) {
+  std::random_device entropy;
+  return {.rules = {.auto_create = settings.auto_create,
+                    .young_queue_bytes = settings.new_groups_replay_mib * kMiB},
+          .store = {.new_log_id = std::uniform_int_distribution<uint64_t>()(entropy),
+                    .sync_every_write = settings.flush == Flush::kSync}};
+}
+
+// The log and the databases must always be able to open a file.
+size_t MostConnections(const Settings& settings) {
+  constexpr size_t kKeptBack = 400;
+  const size_t descriptors = net::RaiseDescriptorLimit();
+  const size_t spare = descriptors - std::min(kKeptBack, descriptors * 7 / 8);
+  if (spare < settings.max_connections) {
+    LogWarning("the limit on open files allows {} connections; raise `ulimit -n` for more", spare);
+  }
+  return std::min(spare, settings.max_connections);
+}
+
+// Members are destroyed in reverse order, so each outlives those that use it.
+class Server {
+ public:
+  explicit Server(Settings settings) : settings_(std::move(settings)) {}
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+
+  ~Server() {
+    streams_.CloseAll();
+    for (ThreadPool* threads : {&log_writer_, &readers_, &maintenance_}) threads->Stop();
+  }
+
+  Status Run() {
+    loop_.OnTermination([this] { Stop(); });
+    SETTLE_TRY(OpenDirectory());
+    // A port that is taken is reported before a long recovery, and clients queue meanwhile.
+    SETTLE_TRY(Listen());
+    SETTLE_TRY(OpenNode());
+    loop_.Every(node::Node::kTickPeriod, [this] { node_->Tick(); });
+    loop_.Every(net::StreamPool::kSweepPeriod, [this] { streams_.Sweep(); });
+    Announce();
+    loop_.Run();
+    return outcome_;
+  }
+
+ private:
+  [[nodiscard]] Address AddressOf(int standard_port) const {
+    return settings_.bind.WithPort(static_cast<uint16_t>(standard_port + settings_.port_offset));
+  }
+
+  Status OpenDirectory() {
+    Result<std::unique_ptr<Disk>> disk = OpenPosixDisk(settings_.data);
+    if (!disk) return WithCure(disk.error(), "--data chooses another directory");
+    disk_ = std::move(*disk);
+    databases_ = store::MakeRocksEngine(*disk_);
+    return {};
+  }
+
+  Status Listen() {
+    const auto accept = [this](std::unique_ptr<net::Socket> socket) {
+      streams_.Add(std::make_shared<remoting::Connection>(streams_, std::move(socket), *remoting_));
+    };
+    for (const int port : std::array<int, 3>{wire::kNameServerPort, wire::kBrokerPort,
+                                             wire::kBrokerPort - wire::kVipPortDistance}) {
+      auto listener = net::Listen(loop_, AddressOf(port), accept);
+      if (!listener) {
+        return WithCure(listener.error(), listener.error().code == Code::kConflict
+                                              ? "stop what is using it, or pass --port-offset"
+                                              : "check --bind");
+      }
+      listeners_.push_back(std::move(*listener));
+    }
+    return {};
+  }
+
+  Status OpenNode() {
+    const store::Machine machine{*disk_, *databases_, loop_, log_writer_, readers_, maintenance_};
+    const auto on_failure = [this](const Error& error) {
+      outcome_ = WithCure(error, "nothing acknowledged is lost: check the disk, then start again");
+      loop_.Stop();
+    };
+    SETTLE_ASSIGN(node_, node::Node::Open(machine, clock_, NodeConfig(settings_), on_failure));
+
+    remoting::Endpoint endpoint{AddressOf(wire::kBrokerPort).port(), settings_.advertise};
+    if (settings_.advertise) {
+      if (const auto address = Resolve(*settings_.advertise))
+        endpoint.advertised_address = *address;
+    }
+    remoting_.emplace(*node_, std::move(endpoint));
+    return {};
+  }
+
+  void Announce() const {
+    std::cout << fmt::format("Settle {} keeps its data in {}\n", SETTLE_VERSION,
+                             disk_->FullPath(""))
+              << fmt::format("  name server  {}  (give clients this address)\n",
+                             AddressOf(wire::kNameServerPort).ToString())
+              << fmt::format("  broker       {}\n", remoting_->endpoint.Text(settings_.bind));
+    if (settings_.flush == Flush::kAsync) {
+      LogWarning("with --flush async, a power cut can lose acknowledged messages");
+    }
+    std::cout << "ready\n" << std::flush;
+  }
+
+  void Stop() {
+    listeners_.clear();
+    node_->Close([this] { loop_.Post([this] { loop_.Stop(); }); });
+  }
+
+  Settings settings_;
+  SystemClock clock_;
+  net::EventLoop loop_;
+  ThreadPool log_writer_{loop_, "log-writer", 1};
+  ThreadPool readers_{loop_, "reader", 3};
+  ThreadPool maintenance_{loop_, "maintenance", 1};
+  std::unique_ptr<Disk> disk_;
+  std::unique_ptr<store::DatabaseEngine> databases_;
+  std::unique_ptr<node::Node> node_;
+  std::optional<remoting::Service> remoting_;
+  net::StreamPool streams_{loop_, {.streams = MostConnections(settings_)}};
+  std::vector<std::unique_ptr<net::Listener>> listeners_;
+  Status outcome_;
+};
+
+}  // namespace
+
+Status Serve(const Settings& settings) {
+  KeepHeapSmall();
+  return Server(settings).Run();
+}
+
+}  // namespace settle::cli

@@ -1,0 +1,45 @@
+#include <cstdlib>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/load_settings.h"
+#include "cli/serve.h"
+#include "cli/setting_table.h"
+
+namespace settle::cli {
+
+Command ServeCommand() {
+  const auto flags = std::make_shared<Flags>();
+  const auto settings = std::make_shared<Settings>();
+  Command command{
+      .name = "serve",
+      .summary = "Run the name server and the broker",
+      .footer =
+          R"(Each option can also come from the environment (SETTLE_PORT_OFFSET=100) or the config
+file (port_offset = 100). A flag beats the environment, which beats the file.
+
+Examples:
+  settle serve
+  settle serve --data /var/lib/settle --port-offset 100
+  settle serve --bind 0.0.0.0 --insecure --advertise mq.example.com)",
+      .prepare = [flags, settings]() -> Status {
+        SETTLE_ASSIGN(*settings, LoadSettings(*flags, std::getenv));
+        return {};
+      },
+      .run = [settings] { return Serve(*settings); }};
+
+  const auto add = [&](const std::string& flag, std::string_view value_name,
+                       std::string_view help) {
+    command.options.push_back(
+        {flag, std::string(value_name), std::string(help), [flags, flag](std::string_view value) {
+           (*flags)[flag] = value;
+           return Status();
+         }});
+  };
+  add(std::string(kConfigFlag), "FILE", "Read settings from this TOML file");
+  for (const Setting& setting : AllSettings())
+    add(setting.Flag(), setting.value_name, setting.help);
+  return command;
+}
+
+}  // namespace settle::cli

@@ -1,0 +1,97 @@
+#include "cli/setting_table.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <limits>
+
+#include "base/units.h"
+#include "cli/values.h"
+#include "wire/codes.h"
+
+namespace settle::cli {
+namespace {
+
+// Of all the ports that RocketMQ's clients dial by default; the lowest is gRPC's.
+constexpr int kLowestPort = 8081;
+constexpr int kHighestPort = wire::kBrokerPort;
+
+Status ReadData(std::string_view text, Settings& into) {
+  // Only a shell expands "~"; here it would make a directory of that name.
+  if (text.empty() || text.starts_with('~')) {
+    return MustBe(text, "a directory's path, with no '~' for the home directory");
+  }
+  into.data = text;
+  return {};
+}
+
+Status ReadBind(std::string_view text, Settings& into) {
+  const auto address = Address::Parse(text == "localhost" ? "127.0.0.1" : text, 0);
+  if (!address) return MustBe(text, "an IP address with no port, or localhost");
+  into.bind = *address;
+  return {};
+}
+
+Status ReadAdvertise(std::string_view text, Settings& into) {
+  const Result<HostPort> where = HostPort::Parse(text, 0);
+  if (!where) return MustBe(text, "HOST or HOST:PORT, with a port from 1 to 65535");
+  if (const auto ip = Address::Parse(where->host, 0); ip && ip->IsWildcard()) {
+    return MustBe(text, "an address that clients can dial");
+  }
+  into.advertise = *where;
+  return {};
+}
+
+Status ReadFlush(std::string_view text, Settings& into) {
+  if (text != "sync" && text != "async") return MustBe(text, "sync or async");
+  into.flush = text == "sync" ? Flush::kSync : Flush::kAsync;
+  return {};
+}
+
+constexpr auto kSettings = std::to_array<Setting>({
+    {"data", ValueType::kText, "DIR", "Where messages are kept (default: settle-data)", ReadData},
+    {"bind", ValueType::kText, "IP", "The address to listen on (default: 127.0.0.1)", ReadBind},
+    {"advertise", ValueType::kText, "HOST[:PORT]",
+     "The broker's address as clients must dial it, from outside a container or NAT",
+     ReadAdvertise},
+    {"port_offset", ValueType::kNumber, "N", "Added to every port (default: 0)",
+     [](std::string_view text, Settings& into) {
+       return ReadNumber(text, 1 - kLowestPort, 65535 - kHighestPort, into.port_offset);
+     }},
+    {"insecure", ValueType::kSwitch, "", "Allow an address beyond loopback, with no credentials",
+     [](std::string_view text, Settings& into) { return ReadSwitch(text, into.insecure); }},
+    {"flush", ValueType::kText, "sync|async",
+     "With async, a power cut may lose acknowledged sends (default: sync)", ReadFlush},
+    {"auto_create", ValueType::kSwitch, "",
+     "Create topics and groups on first use, unless --auto-create=false",
+     [](std::string_view text, Settings& into) { return ReadSwitch(text, into.auto_create); }},
+    {"new_groups_replay_mib", ValueType::kNumber, "MIB",
+     "A new group reads a queue from its start if that lies within this much of the log's end "
+     "(default: 8192)",
+     [](std::string_view text, Settings& into) {
+       return ReadNumber(text, 0, std::numeric_limits<int64_t>::max() / kMiB,
+                         into.new_groups_replay_mib);
+     }},
+    {"max_connections", ValueType::kNumber, "N", "Open connections at most (default: 10000)",
+     [](std::string_view text, Settings& into) {
+       return ReadNumber(text, 1, 1'000'000, into.max_connections);
+     }},
+});
+
+}  // namespace
+
+std::string Setting::Flag() const {
+  std::string flag = fmt::format("--{}", key);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+std::string Setting::Variable() const {
+  std::string variable = "SETTLE_";
+  for (const char letter : key) variable += static_cast<char>(std::toupper(letter));
+  return variable;
+}
+
+std::span<const Setting> AllSettings() { return kSettings; }
+
+}  // namespace settle::cli

@@ -1,0 +1,20 @@
+#include <csignal>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+#include "cli/commands.h"
+
+int main(int argc, char** argv) {
+  namespace cli = settle::cli;
+
+  // A reader that goes away, of a socket or of the log, must not end the process.
+  std::signal(SIGPIPE, SIG_IGN);
+
+  const cli::Command program{.name = "settle",
+                             .summary = "A durable message broker for RocketMQ clients",
+                             .subcommands = {cli::ServeCommand(), cli::BenchCommand()}};
+  return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
+                             std::cerr);
+}
