@@ -46,10 +46,10 @@ void Stream::Close(Error why) {
   if (!open()) return;
   socket_.reset();
   pool_.Remove(*this);
-  // The buffers may be in use further up the stack.
+  Free(output_);
+  // The input may be in use further up the stack.
   pool_.loop_.Post([self = shared_from_this(), why = std::move(why)] {
     Free(self->input_);
-    Free(self->output_);
     self->OnClosed(why);
   });
 }

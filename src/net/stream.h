@@ -19,7 +19,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Stream(StreamPool& pool, std::unique_ptr<Socket> socket);
   virtual ~Stream() = default;
 
-  // Append to this. All that is appended in one turn of the loop goes out in one write.
+  // Append to this, and keep no reference. All that is appended in one turn of the loop goes out in
+  // one write.
   std::string& Output();
 
   // Whether the peer is so far behind that no more should be produced for it until OnDrained().

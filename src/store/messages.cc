@@ -23,6 +23,14 @@ class PageBuilder {
 
   [[nodiscard]] const QueueRange& range() const { return read_.range; }
 
+  [[nodiscard]] QueueOffset next() const { return page_.next; }
+
+  [[nodiscard]] QueueOffset LikelyEnd() const {
+    constexpr int kEntriesPerMatch = 32;
+    const int64_t entries = int64_t{read_.max_messages} * (read_.filter ? kEntriesPerMatch : 1);
+    return std::min(read_.range.end, page_.next + entries);
+  }
+
   // The part of `entries`, which come next, that this read can possibly use.
   [[nodiscard]] std::span<const IndexEntry> Useful(std::span<const IndexEntry> entries) const {
     const int64_t left = std::min<int64_t>(read_.range.end - page_.next, std::ssize(entries));
@@ -165,23 +173,27 @@ void Messages::StartWaitingJobs() {
 void Messages::Read(QueueRead read, std::function<void(Result<QueuePage>)> done) {
   PageBuilder builder(std::move(read), segments_);
   const QueueRange range = builder.range();
-  const std::span<const IndexEntry> recent = builder.Useful(recent_.From(range.queue, range.begin));
+  const std::span<const IndexEntry> recent = recent_.From(range.queue, range.begin);
   if (!recent.empty() && log_.InMemory(recent.front().position)) {
-    builder.Take(recent, [this](const IndexEntry& entry) {
+    const auto fetch = [this](const IndexEntry& entry) {
       return ReadFromMemory(log_, segments_, entry.position);
-    });
+    };
+    while (builder.Take(recent_.From(range.queue, builder.next()), fetch)) {
+    }
     return done(builder.Finish());
   }
 
+  IndexRun unsaved = recent_.Copy(range.queue, range.begin, builder.LikelyEnd());
   auto work = [this, range, builder = std::move(builder),
-               entries = std::vector(recent.begin(), recent.end())](
-                  LogReader& reader) mutable -> Result<QueuePage> {
-    if (!entries.empty()) {
-      builder.Take(entries, reader);
-    } else {
-      SETTLE_TRY(saved_.Scan(range.queue, range.begin,
-                             [&](QueueOffset, auto saved) { return builder.Take(saved, reader); }));
+               unsaved = std::move(unsaved)](LogReader& reader) mutable -> Result<QueuePage> {
+    bool wants_more = true;
+    if (range.begin < unsaved.first) {
+      SETTLE_TRY(saved_.Scan(range.queue, range.begin, [&](QueueOffset, auto saved) {
+        return wants_more = builder.Take(saved, reader);
+      }));
     }
+    const std::span<const IndexEntry> rest = unsaved.From(builder.next());
+    if (wants_more && !rest.empty()) builder.Take(rest, reader);
     return builder.Finish();
   };
   OffThread(std::move(work), std::move(done));

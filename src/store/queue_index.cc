@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "base/archive.h"
@@ -76,11 +77,21 @@ std::array<const IndexRun*, 2> RecentIndex::RunsOf(QueueId queue) const {
 
 std::span<const IndexEntry> RecentIndex::From(QueueId queue, QueueOffset offset) const {
   for (const IndexRun* run : RunsOf(queue)) {
-    if (run != nullptr && offset >= run->first && offset < run->first + std::ssize(run->entries)) {
-      return std::span(run->entries).subspan(offset - run->first);
-    }
+    if (run != nullptr && !run->From(offset).empty()) return run->From(offset);
   }
   return {};
+}
+
+IndexRun RecentIndex::Copy(QueueId queue, QueueOffset begin, QueueOffset end) const {
+  IndexRun copy{.first = end};
+  for (const IndexRun* run : RunsOf(queue)) {
+    if (run == nullptr) continue;
+    const QueueOffset from = std::max(begin, run->first);
+    const auto entries = run->From(from) | std::views::take(std::max<int64_t>(end - from, 0));
+    if (!entries.empty() && copy.entries.empty()) copy.first = from;
+    copy.entries.insert(copy.entries.end(), entries.begin(), entries.end());
+  }
+  return copy;
 }
 
 int64_t RecentIndex::CountFrom(QueueId queue, Position position) const {

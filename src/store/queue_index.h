@@ -24,6 +24,12 @@ struct IndexEntry {
 struct IndexRun {
   QueueOffset first = 0;
   std::vector<IndexEntry> entries;
+
+  // The entries from `offset` on; none if that one is not here.
+  [[nodiscard]] std::span<const IndexEntry> From(QueueOffset offset) const {
+    if (offset < first || offset >= first + std::ssize(entries)) return {};
+    return std::span(entries).subspan(offset - first);
+  }
 };
 
 using IndexRuns = HashMap<QueueId, IndexRun>;
@@ -36,6 +42,9 @@ class RecentIndex {
 
   // Some or all of the entries from `offset` on; none if that one is not here.
   [[nodiscard]] std::span<const IndexEntry> From(QueueId queue, QueueOffset offset) const;
+
+  // Those entries from `begin` up to `end` that are here. If there are none, it starts at `end`.
+  [[nodiscard]] IndexRun Copy(QueueId queue, QueueOffset begin, QueueOffset end) const;
 
   // The queue's runs, oldest first. Either may be null.
   [[nodiscard]] std::array<const IndexRun*, 2> RunsOf(QueueId queue) const;
