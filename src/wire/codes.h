@@ -15,6 +15,7 @@ constexpr uint16_t kVipPortDistance = 2;
 enum class RequestCode : int32_t {
   kSend = 10,
   kPull = 11,
+  kFindMessages = 12,
   kQueryOffset = 14,
   kCommitOffset = 15,
   kPutTopic = 17,
@@ -26,15 +27,27 @@ enum class RequestCode : int32_t {
   kHeartbeat = 34,
   kUnregister = 35,
   kSendBack = 36,
+  kEndTransaction = 37,
   kListMembers = 38,
+  kCheckTransaction = 39,
   kMembersChanged = 40,
   kLockQueues = 41,
   kUnlockQueues = 42,
+  kCheckFilter = 46,
   kRoute = 105,
   kClusterInfo = 106,
   kSendShort = 310,
   kSendBatch = 320,
+  kSendReply = 324,
+  kSendReplyShort = 325,
+  kPushReply = 326,
   kLitePull = 361,
+  kRecall = 370,
+  kQueryAssignment = 400,
+  kSetConsumeMode = 401,
+  kPop = 200050,
+  kAck = 200051,
+  kChangeInvisibleTime = 200053,
 };
 
 // 10, 11 and 12 are missing on purpose: they report a failure, yet clients take them as "stored".
@@ -55,6 +68,10 @@ enum class ResultCode : int32_t {
   kStaleSubscription = 25,
   kNoGroup = 26,
   kBadParameter = 29,
+  kConsumerOffline = 206,
+  kConsumerTimedOut = 207,
+  kNoMessage = 208,
+  kPollingTimedOut = 210,
   kIllegalOperation = 604,
 };
 

@@ -22,6 +22,7 @@ constexpr size_t kMaxPropertiesBytes = 32767;
 constexpr int32_t kTransactionBits = 0xC;
 constexpr int32_t kTransactionPrepared = 0x4;
 constexpr int32_t kTransactionCommitted = 0x8;
+constexpr int32_t kTransactionRolledBack = 0xC;
 constexpr int32_t kCompressionBits = 0x701;
 
 // A message in the form that a pull returns. It owns none of its bytes.
