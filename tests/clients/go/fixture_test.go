@@ -171,6 +171,7 @@ func (f *fixture) pull(
 }
 
 // awaitStoredOffset waits until the server tells a member of the group to resume at `offset`.
+// It joins the group to ask, so the members rebalance.
 func (f *fixture) awaitStoredOffset(queue *primitive.MessageQueue, offset int64) {
 	f.Helper()
 	f.until(fmt.Sprint("the stored offset is ", offset), patience, func() bool {
@@ -179,6 +180,9 @@ func (f *fixture) awaitStoredOffset(queue *primitive.MessageQueue, offset int64)
 		stored, err := member.CurrentOffset(queue)
 		f.ok(err)
 		f.ok(member.Shutdown())
+		if stored != offset {
+			time.Sleep(500 * time.Millisecond)
+		}
 		return stored == offset
 	})
 }

@@ -72,6 +72,7 @@ func TestOffsetIsFoundByTime(t *testing.T) {
 	f.equal("offset", offset, int64(3))
 }
 
+// Unless given a batch size, this consumer asks for 0 messages, and relies on getting one.
 func TestPollerGetsItsTagFromEveryQueue(t *testing.T) {
 	f := setUp(t)
 	f.createTopic(4)
@@ -89,14 +90,15 @@ func TestNextPollerResumesAfterWhatWasAcknowledged(t *testing.T) {
 	f := setUp(t)
 	queue := f.createQueue()
 	f.sendEach(numbered("before", 3))
-	first := f.poller(f.topic, "*")
+	first := f.poller(f.topic, "*", consumer.WithPullBatchSize(32))
 	f.poll(first, 3)
 	f.ok(first.Shutdown())
 	f.awaitStoredOffset(queue, 3)
 
 	f.sendEach(numbered("after", 3))
 
-	f.equal("polled", f.poll(f.poller(f.topic, "*"), 3), numbered("after", 3))
+	next := f.poller(f.topic, "*", consumer.WithPullBatchSize(32))
+	f.equal("polled", f.poll(next, 3), numbered("after", 3))
 }
 
 // poll takes and acknowledges at least `count` messages, and returns their bodies.

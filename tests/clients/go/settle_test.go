@@ -54,25 +54,28 @@ func TestStartPoliciesApplyWhenReplayIsOff(t *testing.T) {
 	}
 	t.Cleanup(strict.kill)
 	f := connect(t, strict)
-	queue := f.createQueue()
+	f.createQueue()
 	f.send(f.message("old"))
 	// The policy's time is in whole seconds.
 	second := time.Now().Truncate(time.Second).Add(time.Second)
 	time.Sleep(time.Until(second))
 	f.send(f.message("recent"))
-	from := func(policy consumer.ConsumeFromWhere, group string) *subscriber {
-		return f.subscribe(behaviour{}, consumer.WithGroupName(group),
+	from := func(policy consumer.ConsumeFromWhere) *subscriber {
+		return f.subscribe(behaviour{}, consumer.WithGroupName(unique("group")),
 			consumer.WithConsumeFromWhere(policy),
 			consumer.WithConsumeTimestamp(second.UTC().Format("20060102150405")))
 	}
 
-	first := from(consumer.ConsumeFromFirstOffset, unique("first"))
-	timed := from(consumer.ConsumeFromTimestamp, unique("timed"))
-	last := from(consumer.ConsumeFromLastOffset, f.group)
-	f.awaitStoredOffset(queue, 2)
-	f.send(f.message("new"))
+	from(consumer.ConsumeFromFirstOffset).awaitExactly([]string{"old", "recent"})
+	from(consumer.ConsumeFromTimestamp).awaitExactly([]string{"recent"})
 
-	first.awaitExactly([]string{"old", "recent", "new"})
-	timed.awaitExactly([]string{"recent", "new"})
-	last.awaitExactly([]string{"new"})
+	// Nothing shows when this one has looked for the end, so keep sending until it has.
+	last := from(consumer.ConsumeFromLastOffset)
+	f.until("a message arrives", patience, func() bool {
+		f.send(f.message("new"))
+		return len(last.received()) > 0
+	})
+	for _, each := range last.received() {
+		f.equal("body", string(each.Body), "new")
+	}
 }
