@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "base/text.h"
+#include "broker/sql_filter.h"
+#include "broker/sql_parser.h"
 #include "wire/heartbeat.h"
 #include "wire/properties.h"
 
@@ -15,6 +17,8 @@ namespace {
 class TagFilter final : public wire::MessageFilter {
  public:
   explicit TagFilter(std::vector<std::string> tags) : tags_(std::move(tags)) {
+    tags_.shrink_to_fit();
+    hashes_.reserve(tags_.size());
     for (const std::string& tag : tags_) hashes_.push_back(wire::TagHash(tag));
     std::ranges::sort(tags_);
     std::ranges::sort(hashes_);
@@ -46,6 +50,11 @@ Result<Filter> CompileTags(std::string_view expression) {
   return std::make_shared<TagFilter>(std::move(tags));
 }
 
+Result<Filter> CompileSql(std::string_view expression) {
+  static_assert(kMaxExpressionBytes <= sql::kMaxSourceBytes);
+  return sql::Parse(expression).map(sql::MakeFilter);
+}
+
 }  // namespace
 
 Result<Filter> CompileFilter(std::string_view language, std::string_view expression) {
@@ -54,6 +63,7 @@ Result<Filter> CompileFilter(std::string_view language, std::string_view express
                 kMaxExpressionBytes);
   }
   if (language == wire::kTagLanguage) return CompileTags(expression);
+  if (language == kSqlLanguage) return CompileSql(expression);
   return Fail(Code::kBadFilter, "filters of type {} are not supported", Quoted(language));
 }
 
