@@ -22,6 +22,7 @@ Result<Filter> CompileFilter(std::string_view language, std::string_view express
 
 // About the most memory that the compiled expression can take.
 constexpr size_t FilterFootprint(std::string_view expression) {
+  if (expression.empty() || expression == "*") return 0;
   return 320 + (20 * expression.size());
 }
 
