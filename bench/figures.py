@@ -36,10 +36,19 @@ class Reaches:
     """Settle's figure must be this or better. The peer is shown only for comparison."""
 
     limit: float
-    peer: Contender
+    peer: Contender | None = None
 
 
-Target = Beats | Reaches
+@dataclass(frozen=True)
+class Keeps:
+    """Settle must do this many times as well as a baseline that its own trial measures."""
+
+    baseline: str  # For the table.
+    times: float
+    key: str = ""  # Its name in a sample, if not `baseline_` and the metric's.
+
+
+Target = Beats | Reaches | Keeps
 
 
 @dataclass(frozen=True)
@@ -49,17 +58,38 @@ class Row:
     trials: Sequence[Trial]
     metric: Metric
     targets: Sequence[Target]
+    one_target_is_enough: bool = False
 
     def needs(self, contender: Contender) -> bool:
-        return contender == SETTLE or any(target.peer == contender for target in self.targets)
+        peers = (target.peer for target in self.targets if not isinstance(target, Keeps))
+        return contender == SETTLE or contender in peers
 
-    def figure(self, results: Results, contender: Contender) -> float | None:
+    def figure(self, results: Results, contender: Contender, key: str = "") -> float | None:
         runs = [results.get((contender, trial)) for trial in self.trials]
         if not all(runs):
             return None
         return self.metric.combine(
-            [sample[self.metric.key] for run in runs for sample in run or ()]
+            [sample[key or self.metric.key] for run in runs for sample in run or ()]
         )
+
+    def compared_with(self, target: Target, results: Results) -> tuple[str, float | None]:
+        """The name and the figure that stand beside Settle's."""
+        if isinstance(target, Keeps):
+            key = target.key or f"baseline_{self.metric.key}"
+            return target.baseline, self.figure(results, SETTLE, key)
+        if target.peer is None:
+            return "-", None
+        return target.peer.title, self.figure(results, target.peer)
+
+    def meets(self, target: Target, results: Results) -> bool | None:
+        """None if a figure that it depends on is missing."""
+        ours = self.figure(results, SETTLE)
+        if isinstance(target, Reaches):
+            if ours is None:
+                return None
+            return ours >= target.limit if self.metric.higher_is_better else ours <= target.limit
+        ratio = advantage(self.metric, ours, self.compared_with(target, results)[1])
+        return None if ratio is None else ratio >= target.times
 
 
 def advantage(metric: Metric, ours: float | None, theirs: float | None) -> float | None:
@@ -67,10 +97,3 @@ def advantage(metric: Metric, ours: float | None, theirs: float | None) -> float
     if not ours or not theirs:
         return None
     return ours / theirs if metric.higher_is_better else theirs / ours
-
-
-def is_met(metric: Metric, target: Target, ours: float | None, theirs: float | None) -> bool | None:
-    """None if a figure that it depends on is missing."""
-    bar, times = (theirs, target.times) if isinstance(target, Beats) else (target.limit, 1.0)
-    ratio = advantage(metric, ours, bar)
-    return None if ratio is None else ratio >= times

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from processes import Command, output_of
-from servers import Server
-from settings import BODY_BYTES, ROCKETMQ_SCRIPT
+from servers import SETTLE, Server
+from settings import BODY_BYTES, ROCKETMQ_SCRIPT, BenchError
 
 # One repeat's figures, by name.
 Sample = dict[str, float]
@@ -19,20 +19,23 @@ def native_command(server: Server, workload: str, **options: str | float) -> Com
     return [server.settings.settle, "bench", "--workload", workload, "--json", *flags]
 
 
-def send(server: Server, **options: str | float) -> Sample:
-    sample = _parse(output_of(native_command(server, "send", **options)))
-    server.stored_messages += int(sample["messages"])
+def run(server: Server, workload: str, **options: str | float) -> Sample:
+    """RocketMQ may refuse some requests under load, which no rate counts. Settle may not."""
+    report = output_of(native_command(server, workload, **options))
+    sample = _parse(report)
+    if sample["errors"] and server.contender == SETTLE:
+        first = json.loads(report)["first_error"]
+        raise BenchError(f"{workload} had {sample['errors']:.0f} errors, the first being {first}")
+    if workload == "send":
+        server.sent[str(options.get("topic", ""))] += int(sample["messages"])
     return sample
 
 
-def pull(server: Server, **options: str | float) -> Sample:
-    return _parse(output_of(native_command(server, "pull", **options)))
-
-
-def fill(server: Server, topic: str, messages: int) -> None:
-    """Sends until that many messages are acknowledged."""
-    while messages > 0:
-        messages -= int(send(server, topic=topic, count=messages)["messages"])
+def fill(server: Server, topic: str, messages: int, **options: str | float) -> None:
+    """Sends batches until the topic has that many messages."""
+    options = {"batch": 32, "in_flight": 32, **options}
+    while (missing := messages - server.sent[topic]) > 0:
+        run(server, "send", topic=topic, count=missing, **options)
 
 
 def java_send(server: Server, mode: str, concurrency: int) -> list[Sample]:

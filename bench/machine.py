@@ -6,7 +6,7 @@ from pathlib import Path
 
 from loads import rocketmq_classpath
 from processes import output_of, proc_field, proc_megabytes
-from settings import BODY_BYTES, REPOSITORY, BenchError, Settings
+from settings import BODY_BYTES, REPOSITORY, SMALL_BODY_BYTES, BenchError, Settings
 
 
 def describe(settings: Settings, *, uses_java: bool) -> list[str]:
@@ -21,15 +21,17 @@ def describe(settings: Settings, *, uses_java: bool) -> list[str]:
         ),
         f"{output_of([settings.settle, '--version'])}, {_revision()}.",
         (
-            f"Bodies of {BODY_BYTES} bytes, each with a key and a tag. Each figure but peak memory "
-            f"is the median of {settings.repeats}; a run of sends lasts {settings.seconds:g} s."
+            f"Bodies of {BODY_BYTES} bytes, each with a key and a tag. Small ones have "
+            f"{SMALL_BODY_BYTES}. Rates, times and send latencies are medians of "
+            f"{settings.repeats}; a timed run lasts {settings.seconds:g} s."
         ),
     ]
     if uses_java:
         java = output_of(["java", "--version"]).splitlines()[0]
         lines.append(
             f"RocketMQ and its Java client {_rocketmq_version()} on {java}. For the rates, "
-            f"the server warms up for {settings.warm_up:g} s and the client for half that."
+            f"the server warms up for {settings.warm_up:g} s and the client for half that. "
+            f"Batches, filters, search, transactions, timers and POP each add a sixth as much."
         )
     return lines
 

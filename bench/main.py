@@ -14,7 +14,7 @@ from settings import REPOSITORY, BenchError, Settings
 from table import markdown_table, refusals
 
 DESCRIPTION = """Measures Settle and Apache RocketMQ, one at a time, and prints a Markdown table.
-Each repeat's figures go to standard error. A full run needs an idle machine and about 30 GB of
+Each repeat's figures go to standard error. A full run needs an idle machine and about 45 GB of
 disk. The exit status is 1 if a measurement failed, whether or not the targets were met."""
 
 
@@ -63,11 +63,14 @@ def _parser() -> argparse.ArgumentParser:
         )
     build = REPOSITORY / "build"
     for flag, kind, default, meaning in (
-        ("--seconds", float, 5, "length of each run of sends"),
+        ("--seconds", float, 3, "length of each timed run"),
         ("--repeats", _count, 3, "runs behind each median"),
         ("--warm-up", float, 30, "seconds for RocketMQ, and half as many for the Java producer"),
         ("--backlog", _count, 500_000, "messages in the backlog that is read"),
         ("--stored-gb", float, 5, "bodies stored before the kill -9, at least"),
+        ("--topics", _count, 10_000, "topics that sends are spread over"),
+        ("--timers", _count, 10_000_000, "pending timers whose memory is measured"),
+        ("--deep-backlog", _count, 100_000_000, "small messages in the deep backlog"),
         ("--port-offset", int, 4000, "added to every port"),
         ("--settle", _absolute, build / "release" / "settle", "the server and load generator"),
         ("--scratch", _absolute, build, "where data directories go; must be on a real disk"),

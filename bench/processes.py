@@ -93,16 +93,21 @@ def anonymous_megabytes(pids: Sequence[int]) -> float:
     return sum(proc_megabytes(f"/proc/{pid}/status", "RssAnon") for pid in pids)
 
 
-class MemoryWatch:
-    """Samples the processes' anonymous memory for the length of a `with` block."""
+def descriptors(pids: Sequence[int]) -> int:
+    return sum(1 for pid in pids for _ in Path(f"/proc/{pid}/fd").iterdir())
+
+
+class PeakWatch:
+    """Samples the processes' anonymous memory and open descriptors during a `with` block."""
 
     def __init__(self, pids: Sequence[int]) -> None:
         self.peak_megabytes = anonymous_megabytes(pids)
+        self.peak_descriptors = descriptors(pids)
         self._pids = pids
         self._ended = threading.Event()
         self._sampler = threading.Thread(target=self._sample)
 
-    def __enter__(self) -> "MemoryWatch":
+    def __enter__(self) -> "PeakWatch":
         self._sampler.start()
         return self
 
@@ -115,3 +120,4 @@ class MemoryWatch:
         with suppress(OSError):
             while not self._ended.wait(SAMPLE_SECONDS):
                 self.peak_megabytes = max(self.peak_megabytes, anonymous_megabytes(self._pids))
+                self.peak_descriptors = max(self.peak_descriptors, descriptors(self._pids))

@@ -2,17 +2,18 @@
 
 import os
 import sys
+import time
 from collections.abc import Sequence
 
 from figures import Row
 from loads import Sample
-from servers import Contender, running
+from servers import Contender, Server, running
 from settings import BenchError, Settings
 from trials import Stage, Trial, await_first_send, warm_up
 
 
 class Runner:
-    """A failure ends its stage and is noted; the other stages still run."""
+    """A failure is noted. It ends its trial, or its stage if the server is lost."""
 
     def __init__(self, settings: Settings) -> None:
         self.results: dict[tuple[Contender, Trial], list[Sample]] = {}
@@ -22,14 +23,13 @@ class Runner:
     def measure(self, contender: Contender, rows: Sequence[Row]) -> None:
         stages: dict[Stage, list[Trial]] = {}
         needed = (trial for row in rows if row.needs(contender) for trial in row.trials)
-        for trial in dict.fromkeys(needed):
+        for trial in sorted(dict.fromkeys(needed), key=lambda trial: not trial.goes_first):
             stages.setdefault(trial.stage, []).append(trial)
         for stage, trials in stages.items():
             try:
                 self._run_stage(contender, stage, trials)
             except (BenchError, OSError) as error:
-                self.failures.append(f"{contender.title} failed in the {stage.name} stage: {error}")
-                _progress(self.failures[-1])
+                self._note_failure(f"{contender.title} failed in the {stage.name} stage: {error}")
 
     def _run_stage(self, contender: Contender, stage: Stage, trials: Sequence[Trial]) -> None:
         _progress(f"{contender.title}: starting the {stage.name} stage")
@@ -39,10 +39,23 @@ class Runner:
             if stage.warms_up_peer and contender.rocketmq_flush:
                 warm_up(server)
             for trial in trials:
-                samples = self.results[contender, trial] = trial.measure(server)
-                for sample in samples:
-                    figures = " ".join(f"{name}={value:.7g}" for name, value in sample.items())
-                    _progress(f"  {trial.name}: {figures}")
+                try:
+                    self._run_trial(server, trial)
+                except BenchError as error:
+                    if not server.is_alive():
+                        raise
+                    self._note_failure(f"{contender.title} failed in {trial.name}: {error}")
+
+    def _run_trial(self, server: Server, trial: Trial) -> None:
+        began = time.monotonic()
+        samples = self.results[server.contender, trial] = trial.measure(server)
+        _progress(f"  {trial.name}, in {time.monotonic() - began:.0f} s:")
+        for sample in samples:
+            _progress("    " + " ".join(f"{name}={value:.7g}" for name, value in sample.items()))
+
+    def _note_failure(self, failure: str) -> None:
+        self.failures.append(failure)
+        _progress(failure)
 
 
 def _progress(line: str) -> None:

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ class Server:
         self.folder = folder
         self.name_server = f"127.0.0.1:{NAME_SERVER_PORT + settings.port_offset}"
         self.pids: list[int] = []
-        self.stored_messages = 0
+        self.sent: Counter[str] = Counter()  # Acknowledged plain sends, by topic.
         self._data = folder / "data"
         self._life = ExitStack()
 
@@ -71,10 +72,13 @@ class Server:
             time.sleep(0.01)
         self.pids = []
 
+    def is_alive(self) -> bool:
+        return bool(self.pids) and all(is_running(pid) for pid in self.pids)
+
     def erase(self) -> None:
         """Requires that the server is not running."""
         shutil.rmtree(self._data)
-        self.stored_messages = 0
+        self.sent.clear()
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parent.parent
 ROCKETMQ_SCRIPT = REPOSITORY / "scripts" / "rocketmq"
 BODY_BYTES = 1024
+SMALL_BODY_BYTES = 16
+FEW_TIMERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class Settings:
     warm_up: float
     backlog: int
     stored_gb: float
+    topics: int
+    timers: int
+    deep_backlog: int
 
 
 class BenchError(Exception):

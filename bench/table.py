@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from figures import Beats, Results, Row, Target, advantage, is_met
+from figures import Reaches, Results, Row, Target, advantage
 from servers import SETTLE
 from settings import Settings
 
-HEADINGS = ("Work", "Settle", "Peer", "Peer's figure", "Times better", "Target", "Result")
+HEADINGS = ("Work", "Settle", "Beside", "Its figure", "Times better", "Target", "Result")
 VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
 
 
@@ -25,21 +25,32 @@ def cells(row: Row, target: Target, results: Results) -> tuple[str, ...]:
     """One line of the table, from Settle's figure on."""
     metric = row.metric
     ours = row.figure(results, SETTLE)
-    theirs = row.figure(results, target.peer)
+    beside, theirs = row.compared_with(target, results)
     ratio = advantage(metric, ours, theirs)
     return (
         metric.show(ours),
-        target.peer.title,
+        beside,
         metric.show(theirs),
         # Rounded down, so that a miss never looks like the target.
         "-" if ratio is None else f"{math.floor(ratio * 100) / 100:.2f}x",
-        f"{target.times:g}x" if isinstance(target, Beats) else metric.show(target.limit),
-        VERDICTS[is_met(metric, target, ours, theirs)],
+        metric.show(target.limit) if isinstance(target, Reaches) else f"{target.times:g}x",
+        _verdict(row, target, results),
     )
 
 
+def _verdict(row: Row, target: Target, results: Results) -> str:
+    met = row.meets(target, results)
+    if not met and row.one_target_is_enough:
+        outcomes = [row.meets(other, results) for other in row.targets]
+        if any(outcomes):
+            return "not needed"
+        if None in outcomes:
+            return VERDICTS[None]
+    return VERDICTS[met]
+
+
 def refusals(results: Results) -> Iterator[str]:
-    """A note on each trial in which the server refused requests, which no rate counts."""
+    """A note on each trial with refused requests, missed searches or early timers."""
     for (contender, trial), samples in results.items():
         if errors := sum(sample.get("errors", 0) for sample in samples):
-            yield f"{contender.title}, {trial.name}: {errors:,.0f} requests were refused."
+            yield f"{contender.title}, {trial.name}: {errors:,.0f} requests failed."

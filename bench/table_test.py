@@ -1,7 +1,7 @@
 """Run with `python3 -m pytest bench`."""
 
-from figures import Beats, Metric, Reaches, Row, Target
-from rows import LOADS, P99, PEAK_MEMORY, PIPELINED, RATE, TIME
+from figures import Beats, Keeps, Metric, Reaches, Row, Target
+from rows import LOADS, P99, PEAK_MEMORY, PIPELINED, RATE, ROWS, TIME
 from servers import SETTLE, SYNC
 from table import cells, refusals
 
@@ -37,6 +37,34 @@ def test_only_a_ratio_needs_the_peer() -> None:
     assert line(RATE, Beats(SYNC, 4), [5], []) == "5/s | - | - | 4x | not measured"
 
 
+def test_a_figure_of_zero_meets_a_limit() -> None:
+    assert line(P99, Reaches(100), [0], []).endswith("| met")
+
+
+def test_compares_settle_with_its_own_baseline() -> None:
+    target = Keeps("alone", 0.5)
+    row = Row("row", "Row", [PIPELINED], P99, [target])
+    results = {(SETTLE, PIPELINED): [{"p99_ms": 5.0, "baseline_p99_ms": 2.0}]}
+    shown = " | ".join(cells(row, target, results))
+    assert shown == "5.00 ms | alone | 2.00 ms | 0.40x | 0.5x | **missed**"
+    assert not row.needs(SYNC)
+
+
+def test_batch_sends_may_meet_either_target() -> None:
+    (row,) = (row for row in ROWS if row.name == "batch")
+
+    def verdicts(ours: float, theirs: float) -> list[str]:
+        results = {
+            (SETTLE, row.trials[0]): [{row.metric.key: ours, "disk_megabytes_per_second": 100.0}],
+            (SYNC, row.trials[0]): [{row.metric.key: theirs}],
+        }
+        return [cells(row, target, results)[-1] for target in row.targets]
+
+    assert verdicts(70, 50) == ["not needed", "met"]
+    assert verdicts(60, 20) == ["met", "not needed"]
+    assert verdicts(60, 50) == ["**missed**", "**missed**"]
+
+
 def test_a_row_has_no_figure_unless_all_its_trials_ran() -> None:
     row = Row("row", "Row", LOADS, PEAK_MEMORY, [])
     assert row.figure({(SETTLE, PIPELINED): [{PEAK_MEMORY.key: 1}]}, SETTLE) is None
@@ -48,4 +76,4 @@ def test_notes_refused_requests() -> None:
         (SYNC, PIPELINED): [{"errors": 2.0}, {"errors": 3.0}],
     }
     notes = list(refusals(results))
-    assert notes == ["RocketMQ SYNC_FLUSH, pipelined sends: 5 requests were refused."]
+    assert notes == ["RocketMQ SYNC_FLUSH, pipelined sends: 5 requests failed."]

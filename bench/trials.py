@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import loads
 from loads import Sample
-from processes import MemoryWatch, anonymous_megabytes, cpu_seconds, started
+from processes import PeakWatch, anonymous_megabytes, cpu_seconds, started
 from servers import Server
 from settings import BODY_BYTES, BenchError
 
@@ -36,19 +36,25 @@ class Trial:
     name: str
     stage: Stage
     measure: Measure
+    goes_first: bool = False  # In its stage, because it needs the server empty.
+
+
+def new_topic(prefix: str) -> str:
+    return f"{prefix}-{next(_topic_numbers)}"
 
 
 def repeated(measure_once: Callable[[Server], Sample]) -> Measure:
     return lambda server: [measure_once(server) for _ in range(server.settings.repeats)]
 
 
-def watching_memory(measure: Measure) -> Measure:
-    """Adds the figure `peak_megabytes`."""
+def watching_peaks(measure: Measure) -> Measure:
+    """Adds the figures `peak_megabytes` and `peak_descriptors`."""
 
     def watched(server: Server) -> list[Sample]:
-        with MemoryWatch(server.pids) as watch:
+        with PeakWatch(server.pids) as watch:
             samples = measure(server)
-        return [sample | {"peak_megabytes": watch.peak_megabytes} for sample in samples]
+        peaks = {"peak_megabytes": watch.peak_megabytes, "peak_descriptors": watch.peak_descriptors}
+        return [sample | peaks for sample in samples]
 
     return watched
 
@@ -58,10 +64,10 @@ def warm_up(server: Server) -> None:
     seconds = server.settings.warm_up
     if seconds <= 0:
         return
-    loads.send(server, topic="warm-up", seconds=seconds * 5 / 6)
+    loads.run(server, "send", topic="warm-up", seconds=seconds * 5 / 6)
     deadline = time.monotonic() + seconds / 6
     while time.monotonic() < deadline:
-        loads.pull(server, topic="warm-up")
+        loads.run(server, "pull", topic="warm-up")
 
 
 def sends(**options: str | float) -> Measure:
@@ -69,25 +75,25 @@ def sends(**options: str | float) -> Measure:
 
     def measure_once(server: Server) -> Sample:
         before = cpu_seconds(server.pids)
-        sample = loads.send(server, seconds=server.settings.seconds, **options)
+        sample = loads.run(server, "send", seconds=server.settings.seconds, **options)
         time.sleep(QUIET_SECONDS)
         used = cpu_seconds(server.pids) - before
         return sample | {"cpu_microseconds": used * 1e6 / sample["messages"]}
 
-    return watching_memory(repeated(measure_once))
+    return watching_peaks(repeated(measure_once))
 
 
 def java_sends(mode: str, concurrency: int) -> Measure:
-    return watching_memory(lambda server: loads.java_send(server, mode, concurrency))
+    return watching_peaks(lambda server: loads.java_send(server, mode, concurrency))
 
 
 def read_backlog(server: Server, scale: int = 1) -> Sample:
     """Writes a new topic, then reads it once."""
-    topic = f"backlog-{next(_topic_numbers)}"
+    topic = new_topic("backlog")
     messages = server.settings.backlog * scale
     loads.fill(server, topic, messages)
     time.sleep(QUIET_SECONDS)
-    sample = loads.pull(server, topic=topic, batch=32)
+    sample = loads.run(server, "pull", topic=topic, batch=32)
     if sample["messages"] < messages:
         raise BenchError(f"read only {sample['messages']:.0f} of a backlog of {messages}")
     return sample
@@ -104,7 +110,11 @@ def start_empty(server: Server) -> Sample:
 
 def start_after_kill(server: Server) -> Sample:
     wanted = int(server.settings.stored_gb * 1e9 / BODY_BYTES)
-    loads.fill(server, "stored", wanted - server.stored_messages)
+    loads.fill(server, "stored", wanted - server.sent.total() + server.sent["stored"])
+    return restart_under_load(server)
+
+
+def restart_under_load(server: Server) -> Sample:
     command = loads.native_command(server, "send", seconds=60)
     with started(command, errors=subprocess.DEVNULL) as load:
         time.sleep(LOAD_BEFORE_KILL_SECONDS)
@@ -127,7 +137,7 @@ def await_first_send(server: Server) -> None:
     deadline = time.monotonic() + FIRST_SEND_TIMEOUT_SECONDS
     while True:
         try:
-            loads.send(server, count=1, in_flight=1, connections=1)
+            loads.run(server, "send", count=1, in_flight=1, connections=1)
         except BenchError:
             if time.monotonic() > deadline:
                 raise

@@ -8,22 +8,36 @@
 #include "base/units.h"
 #include "bench/workloads.h"
 #include "net/socket.h"
+#include "sdk/pop.h"
 #include "sdk/route.h"
 #include "wire/frame.h"
 
 namespace settle::bench {
 namespace {
 
+constexpr uint32_t kMaxBatch = 100'000;
+
 struct Workload {
   std::string_view name;
-  uint32_t default_batch;
   Result<Report> (*measure)(Session&, const Options&);
+  uint32_t default_batch;
+  uint32_t max_batch;
+  std::string_view summary;
 };
 
-constexpr std::array kWorkloads = {
-    Workload{.name = "send", .default_batch = 1, .measure = MeasureSends},
-    Workload{.name = "pull", .default_batch = 32, .measure = MeasurePulls},
-};
+constexpr auto kWorkloads = std::to_array<Workload>({
+    {"send", MeasureSends, 1, kMaxBatch, "Sends messages, or batches of them"},
+    {"transact", MeasureTransactions, 1, 1, "Commits transactions; counts those that show"},
+    {"set-timers", MeasureTimersSet, 1, 1, "Sets timers, from --delay to twice that ahead"},
+    {"fire-timers", MeasureTimersFired, 1, 1, "Sets timers for one moment; times their firing"},
+    {"lateness", MeasureLateness, 1, 1, "Fires 1,000 timers a second; latency is lateness"},
+    {"pull", MeasurePulls, 32, kMaxBatch, "Reads the backlog once, from its oldest messages"},
+    {"replay", MeasureReplay, 32, kMaxBatch, "Reads the backlog over and over, for --seconds"},
+    {"pull-tag", MeasureTagFilter, 32, kMaxBatch, "The same, for one message in four, by tag"},
+    {"pull-sql", MeasureSqlFilter, 32, kMaxBatch, "The same, by an SQL92 filter"},
+    {"search", MeasureSearches, 1, 1, "Finds messages of the backlog by random keys"},
+    {"pop", MeasurePops, 32, sdk::kMaxMessagesPerPop, "Leases the backlog; acknowledges each one"},
+});
 
 constexpr double kMaxSeconds = 7 * 24 * 3600;
 constexpr double kMaxQueues = 1e6;
@@ -36,7 +50,7 @@ Status CheckRange(std::string_view what, double value, double least, double most
   return Fail(Code::kInvalid, "{} is {}, but must be from {} to {}", what, value, least, most);
 }
 
-Status Check(const Options& options) {
+Status Check(const Options& options, const Workload& workload) {
   SETTLE_TRY(CheckRange("--topics", options.topics, 1, kMaxQueues));
   SETTLE_TRY(CheckRange("--queues", options.queues, 1, sdk::kMaxQueuesPerBroker));
   SETTLE_TRY(CheckRange("--topics times --queues",
@@ -44,9 +58,10 @@ Status Check(const Options& options) {
   SETTLE_TRY(CheckRange("--connections", options.connections, 1, 60'000));
   SETTLE_TRY(CheckRange("--in-flight", options.in_flight, 1, 1e6));
   SETTLE_TRY(CheckRange("--body-bytes", options.body_bytes, 1, wire::kMaxFrameBytes));
-  SETTLE_TRY(CheckRange("--batch", options.batch, 1, 1e5));
+  SETTLE_TRY(CheckRange("--batch", options.batch, 1, workload.max_batch));
   SETTLE_TRY(CheckRange("--seconds", options.seconds, 0.001, kMaxSeconds));
   SETTLE_TRY(CheckRange("--warm-up", options.warm_up, 0, kMaxSeconds));
+  SETTLE_TRY(CheckRange("--delay", options.delay, 0, kMaxSeconds));
   SETTLE_TRY(CheckRange("--timeout", options.timeout, 0.001, kMaxSeconds));
   const double request_bytes = (options.body_bytes + kOverheadBytesPerMessage) * options.batch;
   return CheckRange("the size in bytes of --in-flight times --batch messages",
@@ -55,17 +70,25 @@ Status Check(const Options& options) {
 
 }  // namespace
 
+std::string DescribeWorkloads() {
+  std::string lines;
+  for (const Workload& workload : kWorkloads) {
+    lines += fmt::format("  {:13}{}\n", workload.name, workload.summary);
+  }
+  return lines;
+}
+
 Result<Report> Measure(const Options& options) {
   const auto* workload = std::ranges::find(kWorkloads, options.workload, &Workload::name);
   if (workload == kWorkloads.end()) {
-    return Fail(Code::kInvalid, "there is no workload {}; try send or pull",
+    return Fail(Code::kInvalid, "there is no workload {}; --help lists them",
                 Quoted(options.workload));
   }
   Options complete = options;
   if (complete.batch == 0) complete.batch = workload->default_batch;
-  SETTLE_TRY(Check(complete));
+  SETTLE_TRY(Check(complete, *workload));
 
-  Session session(std::chrono::round<Duration>(std::chrono::duration<double>(options.timeout)));
+  Session session(FromSeconds(options.timeout));
   Result<Report> report = workload->measure(session, complete);
   if (!report || report->messages > 0) return report;
   if (report->errors == 0) {

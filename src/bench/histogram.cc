@@ -24,6 +24,13 @@ void Histogram::Record(std::chrono::nanoseconds latency) {
   max_ = std::max(max_, value);
 }
 
+void Histogram::Add(const Histogram& other) {
+  for (size_t bucket = 0; bucket < counts_.size(); ++bucket)
+    counts_[bucket] += other.counts_[bucket];
+  total_ += other.total_;
+  max_ = std::max(max_, other.max_);
+}
+
 std::chrono::nanoseconds Histogram::Percentile(double fraction) const {
   const auto rank = static_cast<uint64_t>(std::ceil(fraction * static_cast<double>(total_)));
   uint64_t seen = 0;

@@ -12,6 +12,7 @@ class Histogram {
  public:
   // Requires: `latency` is not negative.
   void Record(std::chrono::nanoseconds latency);
+  void Add(const Histogram& other);
 
   // The latency that `fraction` of those recorded do not exceed: never too low, and less than 1%
   // too high. Zero if there are none.

@@ -35,19 +35,37 @@ size_t AppendNumbered(std::string& properties, std::string_view name, uint64_t s
   return properties.size() - wire::kValueEnd.size() - kNumberDigits;
 }
 
+// Adds a property that ends in a digit, and returns where the digit is.
+size_t AppendGraded(std::string& properties, std::string_view name, std::string_view value) {
+  wire::AppendProperty(properties, name, value);
+  return properties.size() - wire::kValueEnd.size() - 1;
+}
+
+// Each four in a row have all four grades, but they start at a scrambled one. Otherwise sending to
+// four queues in turn would give each queue a single grade.
+char GradeOf(uint64_t number) {
+  const uint64_t scrambled = (number / 4 * 0x9E3779B97F4A7C15) >> 62;
+  return static_cast<char>('0' + ((number + scrambled) % 4));
+}
+
 }  // namespace
 
 Payloads::Payloads(size_t body_bytes, uint64_t seed)
     : body_bytes_(body_bytes),
       noise_(Noise(kWindowStarts + body_bytes, seed)),
       key_number_at_(AppendNumbered(properties_, wire::property::kKeys, ~seed)),
-      id_number_at_(AppendNumbered(properties_, wire::property::kClientId, seed)) {
+      id_number_at_(AppendNumbered(properties_, wire::property::kClientId, seed)),
+      tag_grade_at_(AppendGraded(properties_, wire::property::kTag, kWantedTag)),
+      grade_at_(AppendGraded(properties_, "grade", "0")) {
   wire::AppendProperty(properties_, kWaitForStore, "true");
-  wire::AppendProperty(properties_, wire::property::kTag, "bench");
+  common_properties_size_ = properties_.size();
   wire::AppendProperty(batch_properties_, kWaitForStore, "true");
 }
 
-Payload Payloads::Single() {
+Payload Payloads::Single(std::initializer_list<wire::Field> more_properties) {
+  properties_.resize(common_properties_size_);
+  for (const auto& [name, value] : more_properties) wire::AppendProperty(properties_, name, value);
+  properties_[tag_grade_at_] = properties_[grade_at_] = GradeOf(made_);
   std::array<char, sizeof made_> number{};
   StoreBig(number.data(), ++made_);
   boost::algorithm::hex(number.begin(), number.end(), &properties_[key_number_at_]);
@@ -63,6 +81,10 @@ Payload Payloads::Batch(size_t messages) {
     wire::AppendBatchEntry(batch_, {.body = message.body, .properties = message.properties});
   }
   return {.properties = batch_properties_, .body = batch_};
+}
+
+std::string_view Payloads::last_client_id() const {
+  return std::string_view(properties_).substr(id_number_at_ - kNumberDigits, 2 * kNumberDigits);
 }
 
 }  // namespace settle::bench

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <set>
 #include <string>
 
@@ -17,7 +18,8 @@ TEST(Payloads, GivesEachMessageATagAndItsOwnKeyIdAndBody) {
   std::set<std::string> bodies;
   const auto note = [&](const auto& message) {
     EXPECT_EQ(message.body.size(), 1024);
-    EXPECT_EQ(wire::FindProperty(message.properties, wire::property::kTag), "bench");
+    EXPECT_EQ(wire::FindProperty(message.properties, wire::property::kTag),
+              "grade-" + std::string(wire::FindProperty(message.properties, "grade")));
     keys.emplace(wire::FindProperty(message.properties, wire::property::kKeys));
     ids.emplace(wire::FindProperty(message.properties, wire::property::kClientId));
     bodies.emplace(message.body);
@@ -31,6 +33,16 @@ TEST(Payloads, GivesEachMessageATagAndItsOwnKeyIdAndBody) {
   EXPECT_EQ(keys.size(), 1000);
   EXPECT_EQ(ids.size(), 1000);
   EXPECT_EQ(bodies.size(), 1000);
+}
+
+TEST(Payloads, GivesEachOfFourQueuesItsShareOfTheWantedTag) {
+  Payloads payloads(1, 1);
+  std::array<int, 4> wanted{};
+  for (size_t i = 0; i < 1600; ++i) {
+    const Payload message = payloads.Single();
+    if (wire::FindProperty(message.properties, wire::property::kTag) == kWantedTag) ++wanted[i % 4];
+  }
+  for (const int share : wanted) EXPECT_NEAR(share, 100, 10);
 }
 
 }  // namespace

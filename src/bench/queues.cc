@@ -4,13 +4,13 @@
 #include <thread>
 
 #include "sdk/route.h"
-#include "sdk/topic.h"
 #include "wire/codes.h"
 
 namespace settle::bench {
 namespace {
 
 constexpr Duration kRoutePollPeriod = 5ms;
+constexpr size_t kOffsetsAtOnce = 256;
 
 Result<sdk::Route> FindRoute(Session& session, const Options& options, std::string_view topic) {
   SETTLE_ASSIGN(const auto server, HostPort::Parse(options.name_server, wire::kNameServerPort));
@@ -93,6 +93,25 @@ Result<std::vector<Queue>> QueuesToWrite(Session& session, const Options& option
 Result<std::vector<Queue>> QueuesToRead(Session& session, const Options& options) {
   return ListQueues(session, options, RouteToRead,
                     [](const sdk::BrokerRoute& broker) { return broker.readable_queues; });
+}
+
+Result<std::vector<QueueOffset>> FindOffsets(Session& session, std::span<const Queue> queues,
+                                             sdk::QueueEnd end) {
+  std::vector<QueueOffset> offsets(queues.size());
+  for (size_t asked = 0; asked < queues.size();) {
+    size_t awaited = 0;
+    for (; awaited < kOffsetsAtOnce && asked < queues.size(); ++awaited, ++asked) {
+      const Queue& queue = queues[asked];
+      sdk::Call(queue.ConnectionFor(0), sdk::FindOffset{queue.topic, queue.number, end},
+                [&, asked](const Result<QueueOffset>& offset) {
+                  offsets[asked] = offset.value_or(0);
+                  if (!offset) session.Finish(Fail(offset.error()));
+                  if (--awaited == 0) session.Finish({});
+                });
+    }
+    SETTLE_TRY(session.RunUntilFinished());
+  }
+  return offsets;
 }
 
 }  // namespace settle::bench

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "base/result.h"
 #include "bench/bench.h"
 #include "bench/session.h"
+#include "sdk/topic.h"
 
 // Finds the queues that a workload is to use, and connects to their brokers.
 
@@ -21,7 +23,7 @@ struct Queue {
   int32_t number = 0;
   const Connections* connections = nullptr;
 
-  // A lane is one request after another. Lanes are spread evenly over the connections.
+  // Lanes are spread evenly over the connections.
   [[nodiscard]] sdk::Connection& ConnectionFor(size_t lane) const {
     return *(*connections)[lane % connections->size()];
   }
@@ -32,5 +34,9 @@ Result<std::vector<Queue>> QueuesToWrite(Session& session, const Options& option
 
 // Every readable queue of the topics, which must exist.
 Result<std::vector<Queue>> QueuesToRead(Session& session, const Options& options);
+
+// That end of each queue.
+Result<std::vector<QueueOffset>> FindOffsets(Session& session, std::span<const Queue> queues,
+                                             sdk::QueueEnd end);
 
 }  // namespace settle::bench

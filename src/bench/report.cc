@@ -23,6 +23,15 @@ void Report::CountError(std::string_view what) {
   if (errors++ == 0) first_error = what;
 }
 
+void Report::Add(const Report& later) {
+  elapsed += later.elapsed;
+  messages += later.messages;
+  body_bytes += later.body_bytes;
+  latencies.Add(later.latencies);
+  if (errors == 0) first_error = later.first_error;
+  errors += later.errors;
+}
+
 std::string Report::ToText() const {
   return fmt::format(
       "{} messages in {:.2f} s: {:.0f} messages/s, {:.1f} MB/s; "

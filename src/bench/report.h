@@ -5,11 +5,16 @@
 #include <string>
 #include <string_view>
 
+#include "base/time.h"
 #include "bench/histogram.h"
 
 namespace settle::bench {
 
 using Stopwatch = std::chrono::steady_clock;
+
+inline Duration FromSeconds(double seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
 
 // What a workload measured. Only errors count refused requests.
 struct Report {
@@ -22,6 +27,7 @@ struct Report {
   std::string first_error;
 
   void CountError(std::string_view what);
+  void Add(const Report& later);
 
   // Each requires that some time has elapsed. A megabyte is 10^6 bytes of bodies.
   [[nodiscard]] std::string ToText() const;

@@ -1,6 +1,13 @@
 #include "bench/session.h"
 
+#include <random>
+
 namespace settle::bench {
+
+uint64_t RandomSeed() {
+  std::random_device device;
+  return std::uniform_int_distribution<uint64_t>()(device);
+}
 
 Result<const Connections*> Session::Connect(const HostPort& server, size_t count) {
   Connections& connections = connections_[server.ToString()];
@@ -15,7 +22,7 @@ Result<const Connections*> Session::Connect(const HostPort& server, size_t count
 
 Status Session::RunUntilFinished() {
   while (!outcome_) loop_.Run();
-  return *outcome_;
+  return *std::exchange(outcome_, std::nullopt);
 }
 
 void Session::Finish(Status outcome) {

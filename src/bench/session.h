@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -23,6 +24,14 @@ constexpr std::string_view kGroup = "settle-bench";
 
 using Connections = std::vector<std::shared_ptr<sdk::Connection>>;
 
+// Whether a request's failure is more than a refusal: a reply was lost, or was wrong.
+inline bool EndsTheRun(const Error& error) {
+  return error.code == Code::kIo || error.code == Code::kCorrupt;
+}
+
+// Differs from run to run.
+uint64_t RandomSeed();
+
 // One run's loop and connections. Setting up makes one blocking call at a time; a workload then
 // starts its requests and calls RunUntilFinished().
 class Session {
@@ -41,8 +50,8 @@ class Session {
         [&](auto done) { sdk::Call(*connections->front(), request, done); });
   }
 
-  // Returns what Finish() was first given. After a failure, requests may still be in flight, and
-  // the session must not run again.
+  // Returns what Finish() was first given since the last run. After a failure, requests may still
+  // be in flight, and the session must not run again.
   Status RunUntilFinished();
   void Finish(Status outcome);
 
@@ -55,9 +64,9 @@ class Session {
     Result<T> outcome;
     start([this, &outcome](Result<T> result) {
       outcome = std::move(result);
-      loop_.Stop();
+      Finish({});
     });
-    loop_.Run();
+    SETTLE_TRY(RunUntilFinished());
     return outcome;
   }
 

@@ -5,9 +5,11 @@
 
 #include <atomic>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 
+#include "bench/fake_broker.h"
 #include "sdk/fake_server.h"
 #include "wire/fields.h"
 #include "wire/message.h"
@@ -20,29 +22,37 @@ using sdk::Reply;
 using testing::HasSubstr;
 using wire::Digits;
 using wire::RequestCode;
+using Fault = FakeBroker::Fault;
 
 constexpr QueueOffset kOldest = 10;
 constexpr QueueOffset kEnd = 110;
 
-// Measures a server whose topics have 4 queues, each with offsets from kOldest up to kEnd. Sends
-// and pulls go to `script`.
+// Measures a server whose topics have 4 queues, each with offsets from kOldest up to kEnd, and grow
+// amply with each send. Sends and pulls go to `script`.
 Result<Report> MeasureAgainst(const FakeServer::Script& script, Options options) {
-  const FakeServer server([&script](net::Stream& client, const wire::Frame& request) {
-    const int32_t opaque = request.header.opaque;
+  QueueOffset end = kEnd;
+  const FakeServer server([&script, &end](net::Stream& client, const wire::Frame& request) {
     const auto code = RequestCode{request.header.code};
+    if (code == RequestCode::kSendShort || code == RequestCode::kSendBatch) end += 32;
     if (code == RequestCode::kRoute) {
-      Reply(client, opaque, 0, {},
-            R"({"queueDatas":[{"brokerName":"a","perm":6,"readQueueNums":4,"writeQueueNums":4}],)"
-            R"("brokerDatas":[{"brokerName":"a","brokerAddrs":{"0":")" +
-                client.local().ToString() + R"("}}]})");
+      ReplyWithRoute(client, request);
     } else if (code == RequestCode::kMinOffset || code == RequestCode::kMaxOffset) {
-      Reply(client, opaque, 0,
-            {{"offset", Digits(code == RequestCode::kMinOffset ? kOldest : kEnd)}});
+      Reply(client, request.header.opaque, 0,
+            {{"offset", Digits(code == RequestCode::kMinOffset ? kOldest : end)}});
     } else {
       script(client, request);
     }
   });
   options.name_server = server.address().ToString();
+  return Measure(options);
+}
+
+// Measures a FakeBroker, after sending it `backlog` messages.
+Result<Report> MeasureBroker(Fault fault, Options options, uint64_t backlog = 0) {
+  FakeBroker broker(fault);
+  const FakeServer server(std::bind_front(&FakeBroker::Serve, &broker));
+  options.name_server = server.address().ToString();
+  if (backlog > 0) SETTLE_TRY(Measure({.name_server = options.name_server, .count = backlog}));
   return Measure(options);
 }
 
@@ -120,6 +130,95 @@ TEST(SendWorkload, FailsIfNothingSucceeds) {
             "all 5 requests were refused, the first with result 14");
 }
 
+TEST(SendWorkload, FailsIfAcknowledgedMessagesNeverShow) {
+  EXPECT_EQ(FailureOf(MeasureBroker(Fault::kLosesMessages, {.count = 8, .timeout = 0.5})),
+            "only 6 of 8 acknowledged messages reached their queues");
+}
+
+TEST(TransactWorkload, CountsCommitsOnceTheyShow) {
+  const Options options = {.workload = "transact", .count = 8};
+  EXPECT_EQ(MeasureBroker(Fault::kNone, options).value().messages, 8);
+  EXPECT_EQ(FailureOf(MeasureBroker(Fault::kShowsHalfMessages, options)),
+            "9 messages reached the queues, but only 8 were committed");
+}
+
+TEST(TransactWorkload, GoesByTimeWithoutACount) {
+  const Report report =
+      MeasureBroker(Fault::kNone, {.workload = "transact", .in_flight = 1, .seconds = 0.1}).value();
+  EXPECT_GT(report.messages, 0);
+  EXPECT_GT(report.latencies.Percentile(0.5).count(), 0);
+}
+
+TEST(TransactWorkload, FailsIfACommitIsLost) {
+  EXPECT_EQ(FailureOf(MeasureBroker(Fault::kLosesMessages,
+                                    {.workload = "transact", .count = 8, .timeout = 0.5})),
+            "only 6 of 8 committed messages reached their queues");
+}
+
+TEST(TimerWorkloads, CountEveryTimer) {
+  for (const char* workload : {"set-timers", "fire-timers", "lateness"}) {
+    const Report report =
+        MeasureBroker(Fault::kNone, {.workload = workload, .count = 8, .delay = 0.5}).value();
+    EXPECT_EQ(report.messages, 8) << workload;
+    EXPECT_EQ(report.errors, 0) << workload;
+    EXPECT_GT(report.elapsed.count(), 0) << workload;
+  }
+}
+
+TEST(TimerWorkloads, FailIfTheServerIgnoresTheTime) {
+  for (const char* workload : {"set-timers", "fire-timers", "lateness"}) {
+    EXPECT_THAT(FailureOf(MeasureBroker(Fault::kFiresAtOnce, {.workload = workload, .count = 8})),
+                HasSubstr("8 timers fired while"));
+  }
+}
+
+TEST(FilterWorkloads, CountOneMessageInFourOnEachPass) {
+  for (const char* workload : {"pull-tag", "pull-sql"}) {
+    const Report report =
+        MeasureBroker(Fault::kNone, {.workload = workload, .seconds = 0.1}, 4 * 101).value();
+    EXPECT_EQ(report.messages % 101, 0);
+    EXPECT_EQ(report.errors, 0);
+  }
+}
+
+TEST(FilterWorkloads, FailUnlessExactlyTheMatchesPass) {
+  EXPECT_EQ(FailureOf(MeasureBroker(Fault::kIgnoresFilters, {.workload = "pull-tag"}, 400)),
+            "the filter passed 100 of the 100 messages that match, and 300 others");
+  EXPECT_THAT(FailureOf(MeasureBroker(Fault::kHidesMatches, {.workload = "pull-sql"}, 400)),
+              HasSubstr("of the 100 messages that match, and 0 others"));
+}
+
+TEST(SearchWorkload, CountsOnlyRepliesThatHoldTheKey) {
+  const Options options = {.workload = "search", .count = 200};
+  EXPECT_EQ(MeasureBroker(Fault::kNone, options, 8).value().messages, 200);
+  const Report report = MeasureBroker(Fault::kHidesMatches, options, 8).value();
+  EXPECT_EQ(report.messages + report.errors, 200);
+  EXPECT_THAT(report.first_error, HasSubstr("no message for the key"));
+}
+
+TEST(PopWorkload, AcknowledgesEachMessageWithItsHandle) {
+  for (const uint32_t in_flight : {1, 50, 256}) {
+    const Report report =
+        MeasureBroker(Fault::kNone, {.workload = "pop", .in_flight = in_flight}, 301).value();
+    EXPECT_EQ(report.messages, 301);
+    EXPECT_EQ(report.errors, 0);
+  }
+}
+
+TEST(PopWorkload, CountsNeitherRepeatsNorRefusedAcknowledgements) {
+  EXPECT_THAT(FailureOf(MeasureBroker(Fault::kLeasesTwice, {.workload = "pop"}, 200)),
+              HasSubstr("the server returned offset 31"));
+  EXPECT_THAT(FailureOf(MeasureBroker(Fault::kRefusesAcknowledgements, {.workload = "pop"}, 8)),
+              HasSubstr("all 8 requests were refused"));
+}
+
+TEST(ReplayWorkload, ReadsUntilTheTimeIsUp) {
+  const Report report =
+      MeasureAgainst(ServeBacklog(), {.workload = "replay", .seconds = 0.2, .count = 1}).value();
+  EXPECT_GT(report.messages, 1);
+  EXPECT_EQ(report.errors, 0);
+}
+
 TEST(PullWorkload, ReadsEachQueueOnceWithFewerPullsInFlightThanQueues) {
   const Report report =
       MeasureAgainst(ServeBacklog(), {.workload = "pull", .topics = 2, .in_flight = 3}).value();
@@ -136,7 +235,7 @@ TEST(PullWorkload, StopsAtTheCount) {
 
 TEST(PullWorkload, FailsOnAGapInTheOffsets) {
   EXPECT_THAT(FailureOf(MeasureAgainst(ServeBacklog(50), {.workload = "pull"})),
-              HasSubstr("a pull returned offset 51"));
+              HasSubstr("the server returned offset 51"));
 }
 
 TEST(PullWorkload, GivesUpOnQueuesThatRefuse) {
@@ -157,6 +256,7 @@ TEST(Workloads, NameTheOptionThatIsWrong) {
     return FailureOf(MeasureAgainst(AlwaysAnswer(0), std::move(options)));
   };
   EXPECT_THAT(failure({.workload = "sned"}), HasSubstr("no workload 'sned'"));
+  EXPECT_THAT(failure({.workload = "pop", .batch = 33}), HasSubstr("--batch is 33"));
   EXPECT_THAT(failure({.connections = 0}), HasSubstr("--connections is 0"));
   EXPECT_THAT(failure({.seconds = std::nan("")}), HasSubstr("--seconds is nan"));
   EXPECT_THAT(failure({.in_flight = 4096, .body_bytes = 1 << 20}), HasSubstr("--in-flight times"));

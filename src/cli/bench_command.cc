@@ -11,31 +11,33 @@ Command BenchCommand() {
   return {
       .name = "bench",
       .summary = "Measure Settle, or any server that speaks RocketMQ's protocol",
-      .footer = R"(Examples:
+      .footer = "Workloads:\n" + bench::DescribeWorkloads() + R"(
+Examples:
   settle bench
   settle bench --connections 1 --in-flight 1 --seconds 5
   settle bench --topic backlog --count 1000000
   settle bench --topic backlog --workload pull --json)",
       .options =
           {
-              TextOption("--workload", "send|pull", options->workload,
-                         "pull reads the topics once, from their oldest messages"),
+              TextOption("--workload", "NAME", options->workload, "One of those listed below"),
               TextOption("--name-server", "HOST[:PORT]", options->name_server,
                          "Where to ask for routes"),
               TextOption("--topic", "NAME", options->topic,
                          "The topic; several are NAME-0, NAME-1 and so on"),
               CountOption("--topics", options->topics, "Topics to spread the load over"),
-              CountOption("--queues", options->queues, "Queues in each topic that send creates"),
+              CountOption("--queues", options->queues, "Queues to send to in each topic"),
               CountOption("--connections", options->connections, "Connections to each broker"),
               CountOption("--in-flight", options->in_flight,
                           "Requests awaiting a reply, over all connections"),
               CountOption("--body-bytes", options->body_bytes, "Bytes in each body"),
               CountOption("--batch", options->batch,
-                          "Messages in each request (default: 1 for send, 32 for pull)"),
-              SecondsOption("--seconds", options->seconds, "How long to measure send for"),
+                          "Messages in each request (default: 32 for a pull or a POP, else 1)"),
+              SecondsOption("--seconds", options->seconds, "How long to measure for"),
               CountOption("--count", options->count,
                           "Messages to measure, in place of --seconds or the whole backlog"),
-              SecondsOption("--warm-up", options->warm_up, "How long to send before measuring"),
+              SecondsOption("--warm-up", options->warm_up, "How long to work before measuring"),
+              SecondsOption("--delay", options->delay,
+                            "How far ahead timers are set; 0 is an hour for set-timers, else 2 s"),
               SecondsOption("--timeout", options->timeout,
                             "How long to wait for a connection or a reply"),
               SwitchOption("--json", options->json, "Print the report as one line of JSON"),

@@ -35,6 +35,15 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
   pending_.emplace(opaque, Pending{clock_.Mono() + timeout_, std::move(done)});
 }
 
+void Connection::Tell(wire::RequestCode code, std::span<const wire::Field> fields) {
+  if (!open()) return;
+  wire::AppendFrame(Output(), {.code = Raw(code),
+                               .opaque = static_cast<int32_t>(++requests_made_),
+                               .flags = wire::kOneWayFlag,
+                               .version = wire::kVersion,
+                               .fields = fields});
+}
+
 void Connection::ExpireRequests() {
   FailDueBy(clock_.Mono(), {Code::kIo, fmt::format("{} did not reply within {} ms",
                                                    peer().ToString(), timeout_.count())});

@@ -33,6 +33,9 @@ class Connection final : public FrameStream {
   void Request(wire::RequestCode code, std::span<const wire::Field> fields, std::string_view body,
                Done done);
 
+  // Makes a one-way request with no body. If the connection is lost, so is the request.
+  void Tell(wire::RequestCode code, std::span<const wire::Field> fields);
+
   // Fails the requests whose time is up.
   void ExpireRequests();
 

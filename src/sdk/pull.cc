@@ -11,18 +11,19 @@ using wire::Digits;
 using wire::ResultCode;
 
 void Pull::Write(Connection& connection, Connection::Done done) const {
+  const int32_t flags = wire::kPullHasExpression | (wait > 0ms ? wire::kPullMayWait : 0);
   connection.Request(wire::RequestCode::kPull,
                      std::to_array<wire::Field>({{"consumerGroup", group},
                                                  {"topic", topic},
                                                  {"queueId", Digits(queue)},
                                                  {"queueOffset", Digits(offset)},
                                                  {"maxMsgNums", Digits(max_messages)},
-                                                 {"sysFlag", Digits(wire::kPullHasExpression)},
+                                                 {"sysFlag", Digits(flags)},
                                                  {"commitOffset", "0"},
-                                                 {"suspendTimeoutMillis", "0"},
-                                                 {"subscription", tags},
+                                                 {"suspendTimeoutMillis", Digits(wait.count())},
+                                                 {"subscription", filter.expression},
                                                  {"subVersion", "0"},
-                                                 {"expressionType", "TAG"}}),
+                                                 {"expressionType", filter.language}}),
                      {}, std::move(done));
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/ids.h"
+#include "base/time.h"
 #include "sdk/call.h"
 
 namespace settle::sdk {
@@ -15,7 +16,12 @@ struct Pulled {
   std::string_view messages;  // For wire::ReadMessage().
 };
 
-// Reads messages from a queue without waiting for any, and without storing the group's offset.
+struct Filter {
+  std::string_view language = "TAG";  // Or "SQL92".
+  std::string_view expression = "*";
+};
+
+// Reads messages from a queue, without storing the group's offset.
 struct Pull {
   using Reply = Pulled;
 
@@ -24,7 +30,8 @@ struct Pull {
   int32_t queue = 0;
   QueueOffset offset = 0;
   int32_t max_messages = 0;
-  std::string_view tags = "*";
+  Filter filter;
+  Duration wait{};  // How long the server may hold it, if there is no message yet.
 
   void Write(Connection& connection, Connection::Done done) const;
   static Result<Reply> Read(const wire::Frame& reply);

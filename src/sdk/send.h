@@ -12,7 +12,11 @@ namespace settle::sdk {
 struct Receipt {
   // 0; or 10 to 12, if RocketMQ stored the message but could not sync or replicate it in time.
   int32_t result = 0;
-  QueueOffset offset = 0;  // Of the first message.
+  QueueOffset offset = 0;       // Of the first message.
+  std::string_view offset_ids;  // One for each message, joined by commas.
+
+  // The last message's. Fails with kCorrupt if its id is malformed.
+  [[nodiscard]] Result<Position> ReadPosition() const;
 };
 
 // Sends a message or a batch, with the header fields that the Java client sends.
@@ -23,6 +27,7 @@ struct Send {
   std::string_view broker;
   std::string_view topic;
   int32_t queue = 0;
+  int32_t system_flags = 0;
   WallTime born_at;
   std::string_view properties;
   std::string_view body;

@@ -1,0 +1,90 @@
+"""Measurements of Settle against itself, with many topics, timers or messages.
+
+Beside a figure `NAME` at scale, a sample has `baseline_NAME` for the small case.
+"""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import loads
+from disk import evict_from_page_cache
+from loads import Sample
+from processes import anonymous_megabytes
+from servers import Server
+from settings import FEW_TIMERS, SMALL_BODY_BYTES
+from trials import QUIET_SECONDS, restart_under_load
+
+DEEP_TOPIC = "deep"
+READER_LEAD_SECONDS = 0.5
+
+
+def many_topics(server: Server) -> list[Sample]:
+    many: dict[str, str | float] = {"topic": "many", "topics": server.settings.topics}
+    baselines = _timed_sends(server)
+    loads.run(server, "send", count=1, **many)  # Creates them.
+    return _paired(_timed_sends(server, **many), baselines)
+
+
+def pending_timers(server: Server) -> list[Sample]:
+    """Timers are first set and fired, so that both figures include the buffers that this fills."""
+
+    def memory_after_setting(count: int) -> Sample:
+        loads.run(server, "set-timers", topic="pending", count=count, body_bytes=SMALL_BODY_BYTES)
+        time.sleep(2 * QUIET_SECONDS)
+        return {"idle_megabytes": anonymous_megabytes(server.pids)}
+
+    settings = server.settings
+    loads.run(server, "fire-timers", seconds=settings.seconds, body_bytes=SMALL_BODY_BYTES)
+    few = memory_after_setting(FEW_TIMERS)
+    many = memory_after_setting(max(1, settings.timers - FEW_TIMERS))
+    return _paired([many], [few])
+
+
+def sends_on_deep_backlog(server: Server) -> list[Sample]:
+    """Requires that the server is still empty."""
+    baselines = _timed_sends(server)
+    _fill_deep(server)
+    return _paired(_timed_sends(server, topic=DEEP_TOPIC), baselines)
+
+
+def sends_beside_old_reader(server: Server) -> list[Sample]:
+    """The reader goes as fast as it can, from the disk, from before the sends until after them."""
+    _fill_deep(server)
+    settings = server.settings
+    baselines = _timed_sends(server, topic=DEEP_TOPIC)
+    samples = []
+    for _ in range(settings.repeats):
+        evict_from_page_cache(server.folder)
+        with ThreadPoolExecutor() as pool:
+            seconds = settings.seconds + 2 * READER_LEAD_SECONDS
+            reader = pool.submit(loads.run, server, "replay", topic=DEEP_TOPIC, seconds=seconds)
+            time.sleep(READER_LEAD_SECONDS)
+            sample = loads.run(server, "send", topic=DEEP_TOPIC, seconds=settings.seconds)
+            samples.append(sample | {"read_per_second": reader.result()["messages_per_second"]})
+    return _paired(samples, baselines)
+
+
+def restart_on_deep_backlog(server: Server) -> Sample:
+    _fill_deep(server)
+    return restart_under_load(server)
+
+
+def _fill_deep(server: Server) -> None:
+    messages = server.settings.deep_backlog
+    loads.fill(server, DEEP_TOPIC, messages, batch=256, body_bytes=SMALL_BODY_BYTES)
+
+
+def _timed_sends(server: Server, **options: str | float) -> list[Sample]:
+    time.sleep(QUIET_SECONDS)
+    settings = server.settings
+    return [
+        loads.run(server, "send", seconds=settings.seconds, **options)
+        for _ in range(settings.repeats)
+    ]
+
+
+def _paired(samples: list[Sample], baselines: list[Sample]) -> list[Sample]:
+    return [
+        sample | {f"baseline_{name}": value for name, value in baseline.items()}
+        for sample, baseline in zip(samples, baselines, strict=True)
+    ]
