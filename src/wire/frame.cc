@@ -14,7 +14,7 @@
 namespace settle::wire {
 namespace {
 
-namespace json = simdjson::ondemand;
+namespace ondemand = simdjson::ondemand;
 
 // In the order of their codes in a binary header.
 constexpr std::array<std::string_view, 14> kLanguages = {
@@ -25,7 +25,7 @@ constexpr uint32_t kHeaderSizeMask = 0xFFFFFF;
 
 // The JSON readers return false for anything malformed.
 
-bool ReadInt(json::value value, int32_t& into) {
+bool ReadInt(ondemand::value value, int32_t& into) {
   int64_t wide = 0;
   if (value.get(wide) != simdjson::SUCCESS) return false;
   into = static_cast<int32_t>(wide);
@@ -33,19 +33,20 @@ bool ReadInt(json::value value, int32_t& into) {
 }
 
 // A string; null as empty; and a bare number or boolean, which the C client sends, as its text.
-bool ReadText(json::value value, std::string_view& into) {
+bool ReadText(ondemand::value value, std::string_view& into) {
   if (value.get(into) == simdjson::SUCCESS) return true;
-  json::json_type type{};
+  ondemand::json_type type{};
   if (value.type().get(type) != simdjson::SUCCESS) return false;
   into = Trim(value.raw_json_token());
   if (into == "null") into = {};
-  return into.empty() || type == json::json_type::number || type == json::json_type::boolean;
+  return into.empty() || type == ondemand::json_type::number ||
+         type == ondemand::json_type::boolean;
 }
 
 template <typename ReadMember>
-bool ReadMembers(json::object object, ReadMember read) {
+bool ReadMembers(ondemand::object object, ReadMember read) {
   for (auto entry : object) {
-    json::field member;
+    ondemand::field member;
     std::string_view name;
     if (std::move(entry).get(member) != simdjson::SUCCESS ||
         member.unescaped_key().get(name) != simdjson::SUCCESS || !read(name, member.value())) {
@@ -55,19 +56,19 @@ bool ReadMembers(json::object object, ReadMember read) {
   return true;
 }
 
-bool ReadFields(json::value value, std::vector<Field>& fields) {
-  json::object object;
+bool ReadFields(ondemand::value value, std::vector<Field>& fields) {
+  ondemand::object object;
   if (value.get(object) != simdjson::SUCCESS) return Trim(value.raw_json_token()) == "null";
-  return ReadMembers(object, [&fields](std::string_view name, json::value text) {
+  return ReadMembers(object, [&fields](std::string_view name, ondemand::value text) {
     return fields.size() < kMaxFields && ReadText(text, fields.emplace_back(Field{name}).value);
   });
 }
 
-bool ReadJsonHeader(json::document& document, Header& header, std::vector<Field>& fields) {
-  json::object object;
+bool ReadJsonHeader(ondemand::document& document, Header& header, std::vector<Field>& fields) {
+  ondemand::object object;
   if (document.get(object) != simdjson::SUCCESS) return false;
   bool has_code = false;
-  const bool read = ReadMembers(object, [&](std::string_view name, json::value value) {
+  const bool read = ReadMembers(object, [&](std::string_view name, ondemand::value value) {
     if (name == "code") return has_code = ReadInt(value, header.code);
     if (name == "extFields") return ReadFields(value, fields);
     if (name == "flag") return ReadInt(value, header.flags);
@@ -179,14 +180,14 @@ Result<std::optional<size_t>> FrameSize(std::string_view input) {
 }
 
 struct FrameDecoder::Scratch {
-  json::parser parser;
+  ondemand::parser parser;
   std::string padded_header;  // simdjson reads past the end of its input.
   std::vector<Field> fields;
 
   bool ReadJson(std::string_view bytes, Header& header) {
     padded_header.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);
     padded_header.assign(bytes);
-    json::document document;
+    ondemand::document document;
     return parser.iterate(padded_header, padded_header.capacity()).get(document) ==
                simdjson::SUCCESS &&
            ReadJsonHeader(document, header, fields);
