@@ -36,6 +36,7 @@ Address::Address(std::string_view ip, uint16_t port) : port_(port) {
 }
 
 std::optional<Address> Address::Parse(std::string_view ip, uint16_t port) {
+  if (ip.find('\0') != std::string_view::npos) return std::nullopt;
   const std::string text(ip);
   if (in_addr v4{}; inet_pton(AF_INET, text.c_str(), &v4) == 1) return Address(BytesOf(v4), port);
   if (in6_addr v6{}; inet_pton(AF_INET6, text.c_str(), &v6) == 1) return Address(BytesOf(v6), port);

@@ -46,6 +46,7 @@ inline uint64_t GetVarint(ByteReader& in) {
   uint64_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
     const auto byte = in.Int<uint8_t>();
+    if (shift == 63 && byte > 1) break;
     value |= uint64_t{byte & 0x7FU} << shift;
     if (byte < 0x80) return value;
   }
