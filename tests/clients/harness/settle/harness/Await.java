@@ -32,6 +32,11 @@ public final class Await {
     });
   }
 
+  /** For a state that shows nowhere, such as a timer that has passed while the server is down. */
+  public static void time(long atMillis) {
+    until("the time has come", () -> System.currentTimeMillis() > atMillis);
+  }
+
   public static void eventually(Check check) {
     eventually(PATIENCE, check);
   }

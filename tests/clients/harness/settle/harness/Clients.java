@@ -17,10 +17,13 @@ import org.apache.rocketmq.client.consumer.store.OffsetStore;
 import org.apache.rocketmq.client.consumer.store.ReadOffsetType;
 import org.apache.rocketmq.client.consumer.store.RemoteBrokerOffsetStore;
 import org.apache.rocketmq.client.exception.MQClientException;
+import org.apache.rocketmq.client.impl.MQClientAPIImpl;
 import org.apache.rocketmq.client.impl.factory.MQClientInstance;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.SendResult;
 import org.apache.rocketmq.client.producer.SendStatus;
+import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.common.message.MessageQueue;
@@ -37,8 +40,9 @@ public final class Clients implements AutoCloseable {
    */
   public static final int HEARTBEAT_MILLIS = 1000;
 
+  public static final int TIMEOUT_MILLIS = 20_000;
+
   private static final AtomicInteger NAMES = new AtomicInteger();
-  private static final int SEND_TIMEOUT_MILLIS = 20_000;
 
   private final Server server;
   private final Deque<Runnable> shutdowns = new ArrayDeque<>();
@@ -58,6 +62,13 @@ public final class Clients implements AutoCloseable {
     return new MessageQueue(topic, Server.BROKER, id);
   }
 
+  /** Makes a started producer known to the topic's broker now, not at its next heartbeat. */
+  public static void announce(DefaultMQProducer producer, String topic) {
+    MQClientInstance client = producer.getDefaultMQProducerImpl().getmQClientFactory();
+    client.updateTopicRouteInfoFromNameServer(topic);
+    client.sendHeartbeatToAllBrokerWithLock();
+  }
+
   /** Points a client that has not started at the server, and shuts it down in {@link #close}. */
   public <T extends ClientConfig> T adopt(T client, Runnable shutdown) {
     client.setNamesrvAddr(server.nameServer());
@@ -67,13 +78,23 @@ public final class Clients implements AutoCloseable {
     return client;
   }
 
-  /** A producer that has not started. It never resends, which would hide a refusal. */
-  public DefaultMQProducer newProducer(RPCHook hook) {
-    var made = new DefaultMQProducer(unique("producers"), hook);
-    made.setSendMsgTimeout(SEND_TIMEOUT_MILLIS);
+  /** Adopts a producer, and stops it from resending, which would hide a refusal. */
+  public <T extends DefaultMQProducer> T adopt(T made) {
+    made.setSendMsgTimeout(TIMEOUT_MILLIS);
     made.setRetryTimesWhenSendFailed(0);
     made.setRetryTimesWhenSendAsyncFailed(0);
     return adopt(made, made::shutdown);
+  }
+
+  /** A producer that has not started. */
+  public DefaultMQProducer newProducer(RPCHook hook) {
+    return adopt(new DefaultMQProducer(unique("producers"), hook));
+  }
+
+  /** A transactional producer, started and known to the server. */
+  public Transactor transactor(String group, String topic, LocalTransactionState answerToChecks)
+      throws MQClientException {
+    return new Transactor(adopt(new TransactionMQProducer(group)), topic, answerToChecks);
   }
 
   /** The test's ordinary producer, started. */
@@ -91,7 +112,11 @@ public final class Clients implements AutoCloseable {
   }
 
   public Subscriber subscriber(String group, String topic, RPCHook hook) {
-    var made = new DefaultMQPushConsumer(group, hook, new AllocateMessageQueueAveragely());
+    return subscriber(
+        new DefaultMQPushConsumer(group, hook, new AllocateMessageQueueAveragely()), topic);
+  }
+
+  public Subscriber subscriber(DefaultMQPushConsumer made, String topic) {
     return new Subscriber(adopt(made, made::shutdown), topic);
   }
 
@@ -163,6 +188,21 @@ public final class Clients implements AutoCloseable {
     List<MessageExt> messages = read(queue, 1);
     assertThat(messages).hasSize(1);
     return messages.get(0);
+  }
+
+  /** The messages that a search by key finds. Throws if there are none. */
+  public List<MessageExt> findByKey(String topic, String key) throws Exception {
+    return producer().queryMessage(topic, key, 32, 0, Long.MAX_VALUE).getMessageList();
+  }
+
+  /** Unlike viewMessage, this does not first dial the address that the id seems to hold. */
+  public MessageExt findByClientId(String topic, String id) throws Exception {
+    return instance().getMQAdminImpl().queryMessageByUniqKey(topic, id);
+  }
+
+  /** The client's own layer of single requests, which admin tools use too. */
+  public MQClientAPIImpl requests() throws MQClientException {
+    return instance().getMQClientAPIImpl();
   }
 
   /** Where the server tells a member of {@code group} to resume. Does not join the group. */

@@ -9,7 +9,11 @@ import org.apache.rocketmq.common.message.MessageExt;
 /** What a listener has been given, in order of arrival. Thread-safe. */
 public final class Inbox {
   /** One message, when it reached the listener, and how many came in the same call. */
-  public record Delivery(MessageExt message, long atMillis, int batchSize) {}
+  public record Delivery(MessageExt message, long atMillis, int batchSize) {
+    public long millisSinceSent() {
+      return atMillis - message.getBornTimestamp();
+    }
+  }
 
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.common.message.MessageAccessor;
 
 /** Messages whose bodies are text. */
 public final class Messages {
@@ -24,6 +25,28 @@ public final class Messages {
     return message;
   }
 
+  public static Message keyed(String topic, String keys, String body) {
+    Message message = message(topic, body);
+    message.setKeys(keys);
+    return message;
+  }
+
+  /** Sets any property, even one that this release of the client reserves or does not know. */
+  public static Message with(Message message, String property, Object value) {
+    MessageAccessor.putProperty(message, property, value.toString());
+    return message;
+  }
+
+  /** A message to be delivered at this time. */
+  public static Message timed(String topic, long atMillis, String body) {
+    return with(message(topic, body), "TIMER_DELIVER_MS", atMillis);
+  }
+
+  /** Sets how long the server waits before it asks about this message's transaction. */
+  public static Message immune(Message message, int seconds) {
+    return with(message, "CHECK_IMMUNITY_TIME_IN_SECONDS", seconds);
+  }
+
   public static String body(Message message) {
     return new String(message.getBody(), UTF_8);
   }
@@ -40,7 +63,7 @@ public final class Messages {
   /** Returns a time later than that of all messages stored so far, and before any to come. */
   public static long timeBetweenMessages() {
     long time = System.currentTimeMillis() + 1;
-    Await.until("the clock has moved on", () -> System.currentTimeMillis() > time);
+    Await.time(time);
     return time;
   }
 }

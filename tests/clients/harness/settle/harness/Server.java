@@ -69,6 +69,10 @@ public final class Server implements AutoCloseable {
     return HOST + ":" + (NAME_SERVER_PORT + portOffset);
   }
 
+  public String broker() {
+    return HOST + ":" + brokerPort();
+  }
+
   public int brokerPort() {
     return BROKER_PORT + portOffset;
   }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
+import org.apache.rocketmq.client.consumer.MessageSelector;
 import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
 import org.apache.rocketmq.client.consumer.listener.ConsumeOrderlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
@@ -23,7 +24,7 @@ public final class Subscriber {
 
   private final DefaultMQPushConsumer consumer;
   private final String topic;
-  private String tags = "*";
+  private MessageSelector selector = MessageSelector.byTag("*");
   private boolean orderly;
   private Predicate<MessageExt> fails = message -> false;
   private int retryLevel;
@@ -47,7 +48,12 @@ public final class Subscriber {
   }
 
   public Subscriber tags(String expression) {
-    tags = expression;
+    selector = MessageSelector.byTag(expression);
+    return this;
+  }
+
+  public Subscriber where(String sql) {
+    selector = MessageSelector.bySql(sql);
     return this;
   }
 
@@ -76,7 +82,7 @@ public final class Subscriber {
   }
 
   public Subscriber start() throws MQClientException {
-    consumer.subscribe(topic, tags);
+    consumer.subscribe(topic, selector);
     if (orderly) {
       consumer.registerMessageListener((MessageListenerOrderly) (batch, context) -> {
         context.setSuspendCurrentQueueTimeMillis(50);

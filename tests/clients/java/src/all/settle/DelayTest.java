@@ -27,9 +27,9 @@ class DelayTest extends ClientTest {
 
     List<Delivery> received = subscriber.inbox.awaitDeliveries(3);
     assertThat(subscriber.inbox.bodies()).containsExactly("level-1", "level-2", "level-3");
-    assertThat(waitedMillis(received.get(0))).isGreaterThanOrEqualTo(1000);
-    assertThat(waitedMillis(received.get(1))).isGreaterThanOrEqualTo(5000);
-    assertThat(waitedMillis(received.get(2))).isBetween(10_000L, 29_999L);
+    assertThat(received.get(0).millisSinceSent()).isGreaterThanOrEqualTo(1000);
+    assertThat(received.get(1).millisSinceSent()).isGreaterThanOrEqualTo(5000);
+    assertThat(received.get(2).millisSinceSent()).isBetween(10_000L, 29_999L);
   }
 
   @Test
@@ -46,9 +46,5 @@ class DelayTest extends ClientTest {
     assertThat(arrived.getTopic()).isEqualTo(topic);
     assertThat(arrived.getTags()).isEqualTo("unpaid");
     assertThat(arrived.getDelayTimeLevel()).isEqualTo(1);
-  }
-
-  private static long waitedMillis(Delivery delivery) {
-    return delivery.atMillis() - delivery.message().getBornTimestamp();
   }
 }

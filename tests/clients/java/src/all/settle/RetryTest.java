@@ -9,6 +9,7 @@ import static settle.harness.Messages.body;
 import static settle.harness.Messages.message;
 import static settle.harness.Messages.tagged;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.rocketmq.client.consumer.DefaultMQPullConsumer;
 import org.apache.rocketmq.client.producer.SendResult;
@@ -123,6 +124,35 @@ class RetryTest extends ClientTest {
 
     MessageQueue retries = queue(MixAll.getRetryTopic(group), 0);
     assertThat(bodies(clients.read(retries, 2))).containsExactly("twice", "once");
+  }
+
+  @Test
+  @SettleOnly("RocketMQ starts a chain of retries for each send-back")
+  void chainStaysSingleThoughEveryLinkIsSentBackAgainLater() throws Exception {
+    clients.fill(queue, List.of("poison", "last"));
+    DefaultMQPullConsumer puller = clients.puller(group);
+    puller.setMaxReconsumeTimes(2);
+    List<MessageExt> pulled = puller.pull(queue, "*", 0, 2).getMsgFoundList();
+    MessageQueue retries = queue(MixAll.getRetryTopic(group), 0);
+
+    List<MessageExt> chain = new ArrayList<>(pulled.subList(0, 1));
+    for (int retry = 1; retry <= 2; retry++) {
+      sendBack(puller, chain);
+      chain.add(clients.read(retries, retry).get(retry - 1));
+    }
+    sendBack(puller, chain);
+    sendBack(puller, chain);
+    puller.sendMessageBack(pulled.get(1), ONE_SECOND_LEVEL, Server.BROKER);
+
+    assertThat(bodies(clients.read(retries, 3))).containsExactly("poison", "poison", "last");
+    assertThat(clients.readOnlyMessage(deadLetters).getReconsumeTimes()).isEqualTo(3);
+  }
+
+  private static void sendBack(DefaultMQPullConsumer puller, List<MessageExt> messages)
+      throws Exception {
+    for (MessageExt message : messages) {
+      puller.sendMessageBack(message, ONE_SECOND_LEVEL, Server.BROKER);
+    }
   }
 
   private Subscriber failingTimes(int times) {

@@ -1,20 +1,20 @@
 package settle;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static settle.harness.Messages.bodies;
 import static settle.harness.Messages.body;
 import static settle.harness.Messages.message;
 import static settle.harness.Messages.numbered;
 import static settle.harness.Messages.tagged;
+import static settle.harness.Refusals.ILLEGAL_MESSAGE;
+import static settle.harness.Refusals.assertRefused;
 
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.apache.rocketmq.client.exception.MQBrokerException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendResult;
 import org.apache.rocketmq.client.producer.SendStatus;
@@ -159,9 +159,8 @@ class SendTest extends ClientTest {
     producer.setMaxMessageSize(8 << 20);
     producer.setCompressMsgBodyOverHowmuch(Integer.MAX_VALUE);
 
-    assertThatThrownBy(() -> producer.send(new Message(topic, new byte[5 << 20]), queue))
-        .isInstanceOfSatisfying(MQBrokerException.class,
-            refusal -> assertThat(refusal.getResponseCode()).isEqualTo(13));
+    assertRefused(ILLEGAL_MESSAGE,
+        () -> producer.send(new Message(topic, new byte[5 << 20]), queue));
     assertThat(clients.send(message(topic, "small")).getQueueOffset()).isZero();
   }
 
