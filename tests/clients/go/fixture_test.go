@@ -57,15 +57,21 @@ func connect(t *testing.T, to *server) *fixture {
 	return f
 }
 
-// newProducer starts a producer that never resends, which would hide a refusal.
-func (f *fixture) newProducer(options ...producer.Option) rocketmq.Producer {
-	made, err := rocketmq.NewProducer(append([]producer.Option{
+// producerOptions are those of a producer that never resends, which would hide a refusal.
+func (f *fixture) producerOptions(more ...producer.Option) []producer.Option {
+	return append([]producer.Option{
 		producer.WithNameServer(f.server.nameServers()),
 		producer.WithInstanceName(unique("client")),
 		producer.WithGroupName(unique("producers")),
 		producer.WithSendMsgTimeout(20 * time.Second),
 		producer.WithRetry(0),
-	}, options...)...)
+	}, more...)
+}
+
+// newProducer starts a producer. A server hears of it only by its heartbeats, 1 s after the start
+// and then every 30 s, and only once it has sent something.
+func (f *fixture) newProducer(options ...producer.Option) rocketmq.Producer {
+	made, err := rocketmq.NewProducer(f.producerOptions(options...)...)
 	f.ok(err)
 	f.ok(made.Start())
 	f.Cleanup(func() { f.ok(made.Shutdown()) })
@@ -126,6 +132,12 @@ func (f *fixture) awaitRoute(topic string) (queues []*primitive.MessageQueue) {
 
 func (f *fixture) message(body string) *primitive.Message {
 	return primitive.NewMessage(f.topic, []byte(body))
+}
+
+// with returns the message, with one more property.
+func with(message *primitive.Message, property string, value any) *primitive.Message {
+	message.WithProperty(property, fmt.Sprint(value))
+	return message
 }
 
 // send sends one message, or a batch, and insists on SendOK.

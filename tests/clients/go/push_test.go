@@ -101,3 +101,17 @@ func TestYoungTopicIsReplayedWhateverThePolicy(t *testing.T) {
 
 	subscriber.awaitExactly(numbered("old", 3))
 }
+
+// This client labels the condition in its pulls as tags. Only its heartbeats have the true type.
+func TestSubscriberGetsOnlyWhatItsConditionSelects(t *testing.T) {
+	f := setUp(t)
+	f.createQueue()
+	subscriber := f.subscribe(behaviour{sql: "price > 10 AND TAGS = 'red'"})
+
+	f.send(with(f.message("cheap").WithTag("red"), "price", 9))
+	f.send(with(f.message("blue").WithTag("blue"), "price", 11))
+	f.send(f.message("priceless").WithTag("red"))
+	f.send(with(f.message("wanted").WithTag("red"), "price", 100))
+
+	subscriber.awaitExactly([]string{"wanted"})
+}

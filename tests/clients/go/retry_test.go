@@ -86,6 +86,18 @@ func TestDelayedMessagesWaitTheirLevels(t *testing.T) {
 	}
 }
 
+func TestTimerWaitsItsTime(t *testing.T) {
+	f := setUp(t)
+	f.createQueue()
+	subscriber := f.subscribe(behaviour{})
+
+	f.send(with(f.message("reminder"), "TIMER_DELAY_MS", 3000))
+
+	arrived := subscriber.awaitDeliveries(1)[0]
+	// RocketMQ rounds down to a whole second.
+	f.between("wait", waited(arrived.BornTimestamp, arrived), 2*time.Second, patience)
+}
+
 // failing is the behaviour of a consumer that fails each message `times` times.
 func failing(times int32, retryLevel int) behaviour {
 	return behaviour{

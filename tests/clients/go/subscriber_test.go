@@ -14,6 +14,7 @@ import (
 // How a subscriber differs from one that accepts every message of the test's topic.
 type behaviour struct {
 	tags  string
+	sql   string // A condition, in place of tags.
 	fails func(*primitive.MessageExt) bool
 	// The delay level asked for after a failure: 0 leaves it to the server, -1 means no retry.
 	retryLevel int
@@ -45,6 +46,9 @@ func (f *fixture) subscribe(how behaviour, options ...consumer.Option) *subscrib
 	s.PushConsumer, err = rocketmq.NewPushConsumer(f.consumerOptions(options...)...)
 	f.ok(err)
 	selector := consumer.MessageSelector{Type: consumer.TAG, Expression: how.tags}
+	if how.sql != "" {
+		selector = consumer.MessageSelector{Type: consumer.SQL92, Expression: how.sql}
+	}
 	f.ok(s.Subscribe(f.topic, selector, s.consume))
 	f.ok(s.Start())
 	f.Cleanup(func() { f.ok(s.Shutdown()) })

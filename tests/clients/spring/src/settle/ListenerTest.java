@@ -2,7 +2,9 @@ package settle;
 
 import static org.apache.rocketmq.spring.annotation.ConsumeMode.ORDERLY;
 import static org.apache.rocketmq.spring.annotation.MessageModel.BROADCASTING;
+import static org.apache.rocketmq.spring.annotation.SelectorType.SQL92;
 import static org.assertj.core.api.Assertions.assertThat;
+import static settle.harness.Await.PATIENCE;
 import static settle.harness.Await.PROMPTLY;
 import static settle.harness.Await.eventually;
 import static settle.harness.Clients.queue;
@@ -11,11 +13,15 @@ import static settle.harness.Messages.numbered;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.rocketmq.common.MixAll;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
 import org.apache.rocketmq.spring.core.RocketMQListener;
+import org.apache.rocketmq.spring.core.RocketMQLocalRequestCallback;
+import org.apache.rocketmq.spring.core.RocketMQReplyListener;
 import org.apache.rocketmq.spring.core.RocketMQTemplate;
 import org.junit.jupiter.api.Test;
 import settle.harness.Inbox;
@@ -53,6 +59,18 @@ class ListenerTest extends SpringTest {
 
   @RocketMQMessageListener(topic = TOPIC, consumerGroup = GROUP, selectorExpression = "red || blue")
   static class Filtered extends Recorder {}
+
+  @RocketMQMessageListener(
+      topic = TOPIC, consumerGroup = GROUP, selectorType = SQL92, selectorExpression = "price > 10")
+  static class Selective extends Recorder {}
+
+  @RocketMQMessageListener(topic = TOPIC, consumerGroup = GROUP)
+  static class Responder extends Listener implements RocketMQReplyListener<Order, String> {
+    @Override
+    public String onMessage(Order order) {
+      return "shipped to " + order.city;
+    }
+  }
 
   @RocketMQMessageListener(topic = TOPIC, consumerGroup = GROUP, messageModel = BROADCASTING)
   static class Broadcast extends Recorder {}
@@ -93,6 +111,44 @@ class ListenerTest extends SpringTest {
     }
 
     listener.inbox.awaitExactly(List.of("red", "blue"));
+  }
+
+  @Test
+  void listenerGetsOnlyWhatItsConditionSelects() throws Exception {
+    clients.createQueue(topic);
+    Selective listener = listener(Selective.class);
+    RocketMQTemplate template = template();
+
+    for (int price : List.of(9, 11, 10, 100)) {
+      template.convertAndSend(topic, "costs " + price, Map.of("price", price));
+    }
+
+    listener.inbox.awaitExactly(List.of("costs 11", "costs 100"));
+  }
+
+  @Test
+  void sendAndReceiveReturnsWhatTheListenerReturns() throws Exception {
+    clients.createQueue(topic);
+    listener(Responder.class);
+    Order order = new Order();
+    order.city = "北京";
+    var reply = new CompletableFuture<String>();
+    var callback = new RocketMQLocalRequestCallback<String>() {
+      @Override
+      public void onSuccess(String text) {
+        reply.complete(text);
+      }
+
+      @Override
+      public void onException(Throwable failure) {
+        reply.completeExceptionally(failure);
+      }
+    };
+
+    // Without both a callback and a key, client 5.3.2 stops waiting once the request is stored.
+    template().sendAndReceive(topic, order, callback, "order-17", PATIENCE.toMillis());
+
+    assertThat(reply.get()).isEqualTo("shipped to 北京");
   }
 
   @Test

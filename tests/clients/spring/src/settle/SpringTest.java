@@ -23,14 +23,12 @@ abstract class SpringTest extends ClientTest {
 
   /** Starts an application with a producer that never resends, and returns its template. */
   RocketMQTemplate template(String... properties) {
-    var builder = application()
-        .properties(
-            "rocketmq.producer.group=" + Clients.unique("producers"),
-            "rocketmq.producer.send-message-timeout=20000",
-            "rocketmq.producer.retry-times-when-send-failed=0",
-            "rocketmq.producer.retry-times-when-send-async-failed=0")
-        .properties(properties);
-    return run(builder).getBean(RocketMQTemplate.class);
+    return producing(application().properties(properties)).getBean(RocketMQTemplate.class);
+  }
+
+  /** Starts an application with such a producer and this bean. */
+  ConfigurableApplicationContext producing(Class<?> bean) {
+    return producing(application().sources(bean));
   }
 
   /** Starts an application with this listener, and returns it once it reads the topic. */
@@ -52,6 +50,14 @@ abstract class SpringTest extends ClientTest {
         "rocketmq.name-server=" + server.nameServer(),
         "test.topic=" + topic,
         "test.group=" + group);
+  }
+
+  private ConfigurableApplicationContext producing(SpringApplicationBuilder builder) {
+    return run(builder.properties(
+        "rocketmq.producer.group=" + Clients.unique("producers"),
+        "rocketmq.producer.send-message-timeout=20000",
+        "rocketmq.producer.retry-times-when-send-failed=0",
+        "rocketmq.producer.retry-times-when-send-async-failed=0"));
   }
 
   private ConfigurableApplicationContext run(SpringApplicationBuilder builder) {

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.MessageBuilder;
 import settle.harness.Outcome;
+import settle.harness.Subscriber;
 
 class TemplateTest extends SpringTest {
   @Test
@@ -82,6 +83,23 @@ class TemplateTest extends SpringTest {
     MessageExt arrived = clients.readOnlyMessage(queue);
     assertThat(body(arrived)).isEqualTo("reminder");
     assertThat(System.currentTimeMillis() - arrived.getBornTimestamp()).isBetween(5000L, 29_999L);
+  }
+
+  @Test
+  void timersWaitTheirTimes() throws Exception {
+    clients.createQueue(topic);
+    Subscriber subscriber = clients.subscriber(group, topic).start();
+    RocketMQTemplate template = template();
+    long due = System.currentTimeMillis() + 3000;
+
+    template.syncSendDelayTimeSeconds(topic, "seconds", 3);
+    template.syncSendDelayTimeMills(topic, "millis", 3000);
+    template.syncSendDeliverTimeMills(topic, "time", due);
+
+    subscriber.inbox.awaitExactly(List.of("seconds", "millis", "time"));
+    // RocketMQ rounds down to a whole second.
+    assertThat(subscriber.inbox.deliveries())
+        .allSatisfy(delivery -> assertThat(delivery.atMillis()).isGreaterThanOrEqualTo(due - 1000));
   }
 
   @Test
