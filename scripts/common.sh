@@ -32,9 +32,13 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
+  # Stages that run side by side take turns, because apt would fail rather than wait.
+  {
+    flock 3
+    as_root apt-get update -qq 3<&-
+    as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null 3<&-
+  } 3<"$root/scripts"
 }
 
 install_server_packages() {
@@ -60,18 +64,26 @@ configure() {
   cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
 }
 
-# run_stages "ALL STAGES" [STAGE...]: runs the function stage_STAGE for each one named, or for all.
-# A failure ends its stage; the others still run.
+# run_stages "ALL STAGES" [--except] [STAGE...]: runs the function stage_STAGE for each one chosen,
+# or for all. A failure ends its stage; the others still run.
 run_stages() {
-  local all=$1 stage stages status failed=()
+  local all=$1 except=false stage stages status failed=()
   shift
-  read -ra stages <<<"${*:-$all}"
-  for stage in "${stages[@]}"; do
+  if [[ ${1:-} == --except ]]; then
+    except=true
+    shift
+  fi
+  for stage; do
     if [[ " $all " != *" $stage "* ]]; then
-      echo "usage: $0 [STAGE...], where the stages are: $all" >&2
+      echo "usage: $0 [--except] [STAGE...], where the stages are: $all" >&2
       exit 2
     fi
   done
+  stages=("$@")
+  if $except || (($# == 0)); then
+    stages=()
+    for stage in $all; do [[ " $* " == *" $stage "* ]] || stages+=("$stage"); done
+  fi
   for stage in "${stages[@]}"; do
     echo "== $stage"
     SECONDS=0
