@@ -11,6 +11,8 @@ option(SETTLE_TESTS "Build the unit tests and the simulator" OFF)
 option(SETTLE_FUZZERS "Build the fuzzers (needs clang)" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Clang blames us for what libstdc++ 12's std::stable_sort uses. GCC still warns of our own uses.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/Libraries.cmake)
 include(cmake/Rooms.cmake)

@@ -18,7 +18,7 @@ Result<Arrivals> Arrivals::Watch(Session& session, std::span<const Queue> queues
 
 Result<uint64_t> Arrivals::Count() {
   SETTLE_ASSIGN(const auto ends, FindOffsets(*session_, queues_, sdk::QueueEnd::kNext));
-  const uint64_t total = std::accumulate(ends.begin(), ends.end(), uint64_t{0});
+  const uint64_t total = std::accumulate(ends.begin(), ends.end(), QueueOffset{0});
   if (total < already_there_) return Fail(Code::kCorrupt, "the end of a queue moved back");
   return total - already_there_;
 }

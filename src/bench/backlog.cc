@@ -23,7 +23,8 @@ Result<wire::Message> Backlog::Take(ByteReader& in, bool may_skip) {
   if (message.topic != queue.topic || message.queue != queue.number) {
     return Wrong("another queue's message");
   }
-  if (message.offset != next && !(may_skip && message.offset > next && message.offset < end)) {
+  const bool skipped_ahead = may_skip && message.offset > next && message.offset < end;
+  if (message.offset != next && !skipped_ahead) {
     return Wrong(fmt::format("offset {}", message.offset));
   }
   next = message.offset + 1;

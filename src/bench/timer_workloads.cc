@@ -107,6 +107,7 @@ Result<Report> MeasureLateness(Session& session, const Options& options) {
   SETTLE_TRY(ExpectNoneFired(arrivals));
 
   std::vector<Backlog> awaited;
+  awaited.reserve(queues.size());
   for (size_t i = 0; i < queues.size(); ++i) {
     awaited.push_back({queues[i], ends[i], ends[i] + static_cast<QueueOffset>(per_queue)});
   }

@@ -62,8 +62,9 @@ std::optional<int64_t> AsInteger(const Value& value, Type other) {
 
 // NaN equals itself and is above all else; -0.0 is below 0.0.
 std::strong_ordering CompareDoubles(double left, double right) {
-  if (std::isnan(left) || std::isnan(right)) return std::isnan(left) <=> std::isnan(right);
-  if (left == right) return std::signbit(right) <=> std::signbit(left);
+  const std::compare_three_way compare;
+  if (std::isnan(left) || std::isnan(right)) return compare(std::isnan(left), std::isnan(right));
+  if (left == right) return compare(std::signbit(right), std::signbit(left));
   return left < right ? std::strong_ordering::less : std::strong_ordering::greater;
 }
 

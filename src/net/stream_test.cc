@@ -63,7 +63,7 @@ constexpr StreamLimits kLimits{.streams = 8,
 
 class Streams : public testing::Test {
  protected:
-  ~Streams() override {
+  void TearDown() override {
     pool.CloseAll();
     loop.RunAll();
     EXPECT_EQ(pool.bytes_held(), 0);
