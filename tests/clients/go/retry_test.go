@@ -94,8 +94,7 @@ func TestTimerWaitsItsTime(t *testing.T) {
 	f.send(with(f.message("reminder"), "TIMER_DELAY_MS", 3000))
 
 	arrived := subscriber.awaitDeliveries(1)[0]
-	// RocketMQ rounds down to a whole second.
-	f.between("wait", waited(arrived.BornTimestamp, arrived), 2*time.Second, patience)
+	f.between("wait", waited(arrived.BornTimestamp, arrived), 3*time.Second, patience)
 }
 
 // failing is the behaviour of a consumer that fails each message `times` times.

@@ -97,9 +97,8 @@ class TemplateTest extends SpringTest {
     template.syncSendDeliverTimeMills(topic, "time", due);
 
     subscriber.inbox.awaitExactly(List.of("seconds", "millis", "time"));
-    // RocketMQ rounds down to a whole second.
     assertThat(subscriber.inbox.deliveries())
-        .allSatisfy(delivery -> assertThat(delivery.atMillis()).isGreaterThanOrEqualTo(due - 1000));
+        .allSatisfy(delivery -> assertThat(delivery.atMillis()).isGreaterThanOrEqualTo(due));
   }
 
   @Test

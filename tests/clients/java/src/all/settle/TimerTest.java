@@ -25,7 +25,6 @@ import settle.harness.Subscriber;
 class TimerTest extends ClientTest {
   private static final String SECONDS = "TIMER_DELAY_SEC";
   private static final String MILLIS = "TIMER_DELAY_MS";
-  private static final long ROCKETMQ_ROUNDING_MILLIS = 1000;
 
   private MessageQueue queue;
 
@@ -45,7 +44,7 @@ class TimerTest extends ClientTest {
 
     subscriber.inbox.awaitExactly(List.of("seconds", "millis", "time"));
     assertThat(subscriber.inbox.deliveries()).allSatisfy(delivery ->
-        assertThat(delivery.atMillis()).isGreaterThanOrEqualTo(due - ROCKETMQ_ROUNDING_MILLIS));
+        assertThat(delivery.atMillis()).isGreaterThanOrEqualTo(due));
   }
 
   @Test
@@ -100,7 +99,6 @@ class TimerTest extends ClientTest {
   }
 
   @Test
-  @SettleOnly("RocketMQ rounds times down to a whole second")
   void timersAreNeverEarly() throws Exception {
     Subscriber subscriber = clients.subscriber(group, topic).start();
     clients.send(topic, List.of("ready"));

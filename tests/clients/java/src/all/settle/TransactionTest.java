@@ -33,8 +33,6 @@ import settle.harness.Transactor.Half;
 
 @Order(2)
 class TransactionTest extends ClientTest {
-  private static final String DECIDES_AGAIN = "RocketMQ delivers the message for every commit";
-
   private MessageQueue queue;
 
   @BeforeEach
@@ -153,7 +151,7 @@ class TransactionTest extends ClientTest {
   }
 
   @Test
-  @SettleOnly(DECIDES_AGAIN)
+  @SettleOnly("RocketMQ delivers the message for every commit")
   void firstDecisionStands() throws Exception {
     Transactor producer = answering(UNKNOW);
     Half rolledBack = producer.prepare(message(topic, "rolled back"));
@@ -171,7 +169,6 @@ class TransactionTest extends ClientTest {
   }
 
   @Test
-  @SettleOnly(DECIDES_AGAIN)
   void slowCommitAfterTheChecksCommitDeliversNothingMore() throws Exception {
     Transactor producer = answering(COMMIT_MESSAGE);
 
