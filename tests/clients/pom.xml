@@ -72,8 +72,8 @@
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 24
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 32
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 12
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 24
               junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               junit.jupiter.execution.timeout.default = 3m
             </configurationParameters>

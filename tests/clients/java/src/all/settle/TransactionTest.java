@@ -169,6 +169,7 @@ class TransactionTest extends ClientTest {
   }
 
   @Test
+  @SettleOnly("RocketMQ sometimes delivers the message for both")
   void slowCommitAfterTheChecksCommitDeliversNothingMore() throws Exception {
     Transactor producer = answering(COMMIT_MESSAGE);
 

@@ -2,7 +2,6 @@ package settle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static settle.harness.Await.PATIENCE;
 import static settle.harness.Messages.body;
@@ -13,7 +12,6 @@ import static settle.harness.Refusals.assertRefused;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import org.apache.rocketmq.client.exception.RequestTimeoutException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.utils.MessageUtil;
 import org.apache.rocketmq.common.message.Message;
@@ -62,10 +60,10 @@ class RequestReplyTest extends ClientTest {
   @Test
   void replyToRequesterThatHasGoneIsRefused() throws Exception {
     DefaultMQProducer requester = requester();
-    assertThatThrownBy(() -> requester.request(message(topic, "hasty"), 3000))
-        .isInstanceOf(RequestTimeoutException.class);
+    Future<Message> reply = request(requester, "hasty");
     MessageExt request = responder.inbox.awaitMessages(1).get(0);
 
+    reply.cancel(true);
     requester.shutdown();
 
     assertRefused(SYSTEM_ERROR, () -> clients.send(replyTo(request, "too late")));
