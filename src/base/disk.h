@@ -39,8 +39,9 @@ class File {
 };
 
 struct OpenOptions {
-  bool create = false;  // Make the file, or empty it.
-  bool direct = false;  // Bypass the page cache; see kBlockBytes.
+  bool create = false;     // Make the file, or empty it.
+  bool direct = false;     // Bypass the page cache; see kBlockBytes.
+  bool scattered = false;  // Cache only what is asked for, and read nothing ahead.
 };
 
 struct DiskSpace {

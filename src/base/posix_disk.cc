@@ -87,6 +87,8 @@ class PosixFile final : public File {
   // A file system without direct I/O refuses this, and goes on using the page cache.
   void BypassCache() const { ::fcntl(descriptor_, F_SETFL, O_DIRECT); }
 
+  void StopReadingAhead() const { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM); }
+
   [[nodiscard]] Status Lock() const {
     if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return {};
     if (errno != EWOULDBLOCK) return Failure("lock", path_);
@@ -126,6 +128,7 @@ class PosixDisk final : public Disk {
     const int flags = options.create ? O_RDWR | O_CREAT | O_TRUNC : O_RDWR;
     SETTLE_ASSIGN(auto file, PosixFile::Open(root_ / path, flags));
     if (options.direct) file->BypassCache();
+    if (options.scattered) file->StopReadingAhead();
     return file;
   }
 

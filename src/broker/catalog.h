@@ -47,9 +47,17 @@ class Catalog {
     return item;
   }
 
+  // Requires: it exists.
+  void Erase(Id id) {
+    by_name_.erase(At(id).config.name);
+    by_id_.erase(id);
+    contents_.items.erase(id);
+  }
+
   [[nodiscard]] Id next_id() const { return Id{Raw(contents_.last_id) + 1}; }
   [[nodiscard]] size_t size() const { return contents_.items.size(); }
   [[nodiscard]] auto all() const { return std::views::values(contents_.items); }
+  [[nodiscard]] auto all() { return std::views::values(contents_.items); }
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
  private:

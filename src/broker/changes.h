@@ -1,30 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "base/ids.h"
 #include "base/time.h"
+#include "broker/configs.h"
+#include "broker/rows.h"
 #include "wire/heartbeat.h"
 
 // Every record in the log that is not a message. These types are the disk format: read the rules
 // in base/archive.h before changing one. A change holds its outcome, so that applying it needs no
 // clock, setting or disk.
-
 namespace settle::broker {
-
-struct TopicConfig {
-  std::string name;
-  int32_t read_queues = 0;
-  int32_t write_queues = 0;
-  bool readable = true;
-  bool writable = true;
-  bool automatic = false;  // Made on first use, so no one chose its size.
-
-  friend bool operator==(const TopicConfig&, const TopicConfig&) = default;
-};
 
 // A topic was created or altered.
 struct TopicSaved {
@@ -32,14 +21,18 @@ struct TopicSaved {
   TopicConfig config;
 };
 
-struct GroupConfig {
-  std::string name;
-  int32_t max_retries = 16;  // For clients that do not state their own.
+struct TopicDeleted {
+  TopicId id{};
+  bool stays_deleted = false;  // Consumers that are still running must not make it again.
 };
 
 struct GroupSaved {
   GroupId id{};
   GroupConfig config;
+};
+
+struct GroupDeleted {
+  GroupId id{};
 };
 
 struct Subscribed {
@@ -49,37 +42,31 @@ struct Subscribed {
   bool broadcast = false;
 };
 
+// The different filters that a group's members have on one topic. None, once they agree.
+struct RivalsNoted {
+  GroupId group{};
+  TopicId topic{};
+  std::vector<wire::Subscription> rivals;
+};
+
+// How a group reads one topic, when its members ask the server to assign queues.
+struct ConsumeModeSet {
+  GroupId group{};
+  TopicId topic{};
+  bool by_lease = false;
+};
+
 struct OffsetCommit {
   GroupId group{};
   QueueId queue;
   QueueOffset offset = 0;
   bool rewound = false;  // The group went back, perhaps to before where it is now.
+  bool imposed = false;  // By an operator. The group's members have yet to follow.
 };
 
+// Also ends any leases on those queues.
 struct OffsetsCommitted {
   std::vector<OffsetCommit> commits;
-};
-
-// What a timer does with its message: put it in the queue that it was sent to,
-struct Deliver {};
-
-// or in a group's retry topic.
-struct Retry {
-  GroupId group{};
-  int32_t delay_level = 0;
-  std::string original_id;
-};
-
-struct Timer {
-  Position message{};
-  std::variant<Deliver, Retry> action;
-};
-
-struct TimerId {
-  WallTime due;
-  Position set_at{};  // Of the TimerSet record. Timers due together fire in the order set.
-
-  friend auto operator<=>(const TimerId&, const TimerId&) = default;
 };
 
 struct TimerSet {
@@ -91,7 +78,7 @@ struct TimerEnded {
   TimerId id;
 };
 
-// A group has reported that it failed on this message.
+// A group has failed on this message, or had it parked.
 struct SentBack {
   GroupId group{};
   Position message{};
@@ -111,7 +98,67 @@ struct QueuesUnlocked {
   std::vector<QueueId> queues;
 };
 
-using Change = std::variant<TopicSaved, GroupSaved, Subscribed, OffsetsCommitted, TimerSet,
-                            TimerEnded, SentBack, QueuesLocked, QueuesUnlocked>;
+struct TransactionDecided {
+  Position half{};
+  bool committed = false;
+};
+
+struct Parked {
+  ParkedEntry entry;
+};
+
+struct Unparked {
+  AuditEntry audit;
+};
+
+struct Lease {
+  Hold message;
+  int32_t failures = 0;  // Before this delivery.
+  WallTime granted_at;
+  WallTime until;
+  bool expiry_counts = true;  // As a failure.
+};
+
+// The group has been through the offsets from `from` up to `to`, and these are now out on lease.
+struct Leased {
+  GroupId group{};
+  QueueId queue;
+  QueueOffset from = 0;
+  QueueOffset to = 0;
+  std::vector<std::pair<QueueOffset, Lease>> leases;
+  bool ordered = false;
+  std::string attempt_id;
+};
+
+struct LeaseChanged {
+  GroupId group{};
+  QueueId queue;
+  QueueOffset offset = 0;
+  std::optional<Lease> lease;  // None if it has ended.
+};
+
+// The broker has now run for this long in all.
+struct Aged {
+  Duration uptime{};
+};
+
+struct Trim {
+  QueueId queue;
+  QueueOffset begin = 0;
+  Position front{};    // No message of the queue that is left is before this.
+  uint64_t bytes = 0;  // Of those that go.
+};
+
+struct Trimmed {
+  std::vector<Trim> trims;
+};
+
+using Change = std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed,
+                            RivalsNoted, ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded,
+                            SentBack, QueuesLocked, QueuesUnlocked, TransactionDecided, Parked,
+                            Unparked, Leased, LeaseChanged, Aged, Trimmed>;
+
+std::string EncodeChange(const Change& change);
+std::optional<Change> DecodeChange(std::string_view bytes);
 
 }  // namespace settle::broker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/headroom.h"
 #include "base/time.h"
 #include "broker/rules.h"
 #include "broker/state.h"
@@ -23,6 +24,7 @@ struct Decision {
   const State& state;
   const Rules& rules;
   WallTime now;
+  Headroom headroom;
   Journal& journal;
 };
 

@@ -38,6 +38,22 @@ class TagFilter final : public wire::MessageFilter {
   std::vector<uint32_t> hashes_;
 };
 
+class AnyFilter final : public wire::MessageFilter {
+ public:
+  explicit AnyFilter(std::vector<Filter> filters) : filters_(std::move(filters)) {}
+
+  [[nodiscard]] bool MayMatch(uint32_t tag_hash) const override {
+    return std::ranges::any_of(filters_, [&](const Filter& f) { return f->MayMatch(tag_hash); });
+  }
+
+  [[nodiscard]] bool Matches(const wire::Message& message) const override {
+    return std::ranges::any_of(filters_, [&](const Filter& f) { return f->Matches(message); });
+  }
+
+ private:
+  std::vector<Filter> filters_;
+};
+
 Result<Filter> CompileTags(std::string_view expression) {
   if (Trim(expression).empty() || Trim(expression) == "*") return nullptr;
   std::vector<std::string> tags;
@@ -63,8 +79,13 @@ Result<Filter> CompileFilter(std::string_view language, std::string_view express
                 kMaxExpressionBytes);
   }
   if (language == wire::kTagLanguage) return CompileTags(expression);
-  if (language == kSqlLanguage) return CompileSql(expression);
+  if (language == wire::kSqlLanguage) return CompileSql(expression);
   return Fail(Code::kBadFilter, "filters of type {} are not supported", Quoted(language));
+}
+
+Filter AnyOf(std::vector<Filter> filters) {
+  if (std::ranges::count(filters, nullptr) > 0) return nullptr;
+  return std::make_shared<AnyFilter>(std::move(filters));
 }
 
 }  // namespace settle::broker

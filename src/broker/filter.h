@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "base/units.h"
@@ -11,14 +12,15 @@ namespace settle::broker {
 
 constexpr size_t kMaxExpressionBytes = 32 * kKiB;
 
-constexpr std::string_view kSqlLanguage = "SQL92";
-
 // Null lets every message through.
 using Filter = std::shared_ptr<const wire::MessageFilter>;
 
 // In the language "TAG", an expression is "*", empty, or tags joined by "||". In "SQL92",
 // it is a condition on the message's properties. See docs/filters.md. Fails with kBadFilter.
 Result<Filter> CompileFilter(std::string_view language, std::string_view expression);
+
+// Takes what any of these takes.
+Filter AnyOf(std::vector<Filter> filters);
 
 // About the most memory that the compiled expression can take.
 constexpr size_t FilterFootprint(std::string_view expression) {

@@ -1,31 +1,80 @@
 #include "broker/groups.h"
 
+#include <algorithm>
+
 #include "broker/names.h"
 #include "broker/topics.h"
 
 namespace settle::broker {
+namespace {
+
+Status CheckRetryPolicy(const GroupConfig& config) {
+  if (config.max_retries < 0) return Fail(Code::kInvalid, "the limit on retries is negative");
+  const auto in_range = [](Duration wait) { return wait >= 0ms && wait <= kMaxDelay; };
+  if (config.retry_schedule.size() > kMaxRetrySteps ||
+      !std::ranges::all_of(config.retry_schedule, in_range)) {
+    return Fail(Code::kInvalid, "a retry schedule has up to {} waits, each of up to {} days",
+                kMaxRetrySteps, kMaxDelay / 24h);
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<const Group*> UseGroup(const Decision& decision, std::string_view name) {
-  const Catalog<Group>& groups = decision.state.groups;
-  if (const Group* group = groups.Find(name)) return group;
+  if (const Group* group = decision.state.groups.Find(name)) return group;
   SETTLE_TRY(CheckGroupName(name));
-  if (!decision.rules.auto_create) {
+  if (!decision.rules.auto_create && !IsToolGroup(name)) {
     return Fail(Code::kNoGroup, "group '{}' does not exist, and auto_create is off", name);
   }
-  if (groups.size() >= kMaxGroups) {
-    return Fail(Code::kForbidden, "no room for group '{}': a broker holds at most {} groups", name,
-                kMaxGroups);
+  return SaveGroup(decision, {.name = std::string(name)});
+}
+
+Result<const Group*> SaveGroup(const Decision& decision, const GroupConfig& config) {
+  const Catalog<Group>& groups = decision.state.groups;
+  SETTLE_TRY(CheckGroupName(config.name));
+  SETTLE_TRY(CheckRetryPolicy(config));
+  SETTLE_TRY(CheckAttributes(config.attributes));
+  const Group* existing = groups.Find(config.name);
+  if (existing == nullptr && groups.size() >= kMaxGroups) {
+    return Fail(Code::kForbidden, "no room for group '{}': a broker holds at most {} groups",
+                config.name, kMaxGroups);
   }
-  const GroupId id = groups.next_id();
-  decision.journal.Record(GroupSaved{id, {.name = std::string(name)}});
+  const GroupId id = existing != nullptr ? existing->id : groups.next_id();
+  if (existing == nullptr || existing->config != config) {
+    decision.journal.Record(GroupSaved{id, config});
+  }
   return &groups.At(id);
+}
+
+Status DeleteGroup(const Decision& decision, std::string_view name) {
+  SETTLE_TRY(CheckGroupName(name));
+  const Group* group = decision.state.groups.Find(name);
+  if (group == nullptr) return {};
+  std::vector<TopicId> own_topics;
+  for (const TopicId read : std::views::keys(group->readings)) {
+    if (IsLeaseRetryTopic(decision.state.topics.At(read).config.name)) own_topics.push_back(read);
+  }
+  decision.journal.Record(GroupDeleted{group->id});
+  for (const TopicId topic : own_topics) decision.journal.Record(TopicDeleted{topic});
+  return {};
+}
+
+Status CheckMayRead(const Group& group, bool broadcast) {
+  const GroupConfig& config = group.config;
+  if (!config.enabled) return Fail(Code::kForbidden, "group '{}' is disabled", config.name);
+  if (broadcast && !config.may_broadcast) {
+    return Fail(Code::kForbidden, "group '{}' may not consume by broadcast", config.name);
+  }
+  return {};
 }
 
 Status Subscribe(const Decision& decision, const Group& group,
                  const wire::Subscription& subscription, bool broadcast) {
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, subscription.topic));
-  const wire::Subscription* known = FindIn(group.subscriptions, topic->id);
-  if (known == nullptr || known->version < subscription.version || group.broadcast != broadcast) {
+  const Reading* reading = FindIn(group.readings, topic->id);
+  if (reading == nullptr || !reading->subscription ||
+      reading->subscription->version < subscription.version || group.broadcast != broadcast) {
     decision.journal.Record(Subscribed{group.id, topic->id, subscription, broadcast});
   }
   return {};
@@ -35,8 +84,7 @@ Status Subscribe(const Decision& decision, const Group& group,
 // send before they start their consumer depend on it. This is that rule, with a fixed size.
 std::optional<QueueOffset> StartOfNewGroup(const State& state, const Rules& rules, QueueId id) {
   const Queue& queue = state.QueueAt(id);
-  const bool young =
-      queue.begin == 0 && state.last_message - queue.first_position < rules.young_queue_bytes;
+  const bool young = queue.begin == 0 && state.last_message - queue.front < rules.young_queue_bytes;
   if (queue.end == 0 || young) return 0;
   return std::nullopt;
 }

@@ -3,13 +3,23 @@
 #include <optional>
 #include <string_view>
 
-#include "base/result.h"
 #include "broker/decision.h"
+#include "wire/heartbeat.h"
 
 namespace settle::broker {
 
 // Finds a consumer group, or creates it on first use.
 Result<const Group*> UseGroup(const Decision& decision, std::string_view name);
+
+// Creates or alters a group.
+Result<const Group*> SaveGroup(const Decision& decision, const GroupConfig& config);
+
+// Deletes a group with its offsets, leases and waiting retries. Its retry and dead-letter topics
+// and its parked entries stay. Succeeds if there is no such group.
+Status DeleteGroup(const Decision& decision, std::string_view name);
+
+// Fails with kForbidden if an operator has stopped the group from reading in this way.
+Status CheckMayRead(const Group& group, bool broadcast);
 
 // Records what a member wants, if that is news, and creates the topic on first use.
 Status Subscribe(const Decision& decision, const Group& group,

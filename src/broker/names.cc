@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::string_view kRetryPrefix = "%RETRY%";
 constexpr std::string_view kDeadLetterPrefix = "%DLQ%";
+constexpr std::string_view kLeaseRetryPrefix = "#retries:";
 
 Status CheckName(std::string_view kind, std::string_view name, size_t max_bytes) {
   const auto allowed = [](unsigned char letter) {
@@ -57,6 +58,30 @@ Status CheckClientId(std::string_view id) {
   if (id.size() <= kMaxClientIdBytes) return {};
   return Fail(Code::kInvalid, "the client id is {} bytes; the limit is {}", id.size(),
               kMaxClientIdBytes);
+}
+
+Status CheckAttributes(const Attributes& attributes) {
+  size_t bytes = 0;
+  for (const auto& [name, value] : attributes) bytes += name.size() + value.size() + 2;
+  if (bytes <= kMaxAttributeBytes) return {};
+  return Fail(Code::kInvalid, "the attributes are {} bytes; the limit is {}", bytes,
+              kMaxAttributeBytes);
+}
+
+bool IsToolGroup(std::string_view group) {
+  return group == "TOOLS_CONSUMER" || group == "__MONITOR_CONSUMER";
+}
+
+std::string ReplyTopicOf(std::string_view cluster) { return std::string(cluster) + "_REPLY_TOPIC"; }
+
+std::string LeaseRetryTopicOf(GroupId group, TopicId topic) {
+  return fmt::format("{}{}:{}", kLeaseRetryPrefix, Raw(topic), Raw(group));
+}
+
+std::optional<TopicId> SourceOfLeaseRetryTopic(std::string_view topic) {
+  std::optional<std::string_view> ids = After(kLeaseRetryPrefix, topic);
+  if (!ids) return {};
+  return TopicId{ParseNumber<uint32_t>(TakeUntil(*ids, ":")).value_or(0)};
 }
 
 std::string RetryTopicOf(std::string_view group) { return std::string(kRetryPrefix) += group; }

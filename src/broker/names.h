@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/ids.h"
 #include "base/result.h"
+#include "broker/configs.h"
 
 namespace settle::broker {
 
@@ -12,10 +14,18 @@ namespace settle::broker {
 constexpr std::string_view kTemplateTopic = "TBW102";
 constexpr int kTemplateQueues = 8;
 
+constexpr std::string_view kTraceTopic = "RMQ_SYS_TRACE_TOPIC";
+
 // Also refuses the names that RocketMQ keeps for its own machinery.
 Status CheckTopicName(std::string_view name);
 Status CheckGroupName(std::string_view name);
 Status CheckClientId(std::string_view id);
+Status CheckAttributes(const Attributes& attributes);
+
+// Whether RocketMQ's tools read under this name. Such a group always exists, and holds nothing.
+bool IsToolGroup(std::string_view group);
+
+std::string ReplyTopicOf(std::string_view cluster);
 
 std::string RetryTopicOf(std::string_view group);
 std::string DeadLetterTopicOf(std::string_view group);
@@ -23,5 +33,12 @@ std::string DeadLetterTopicOf(std::string_view group);
 std::optional<std::string_view> GroupOfRetryTopic(std::string_view topic);
 // The group whose retries or dead letters this topic holds.
 std::optional<std::string_view> OwnerOfTopic(std::string_view topic);
+
+// Where a group that reads a topic by lease gets its retries. No client can name such a topic.
+std::string LeaseRetryTopicOf(GroupId group, TopicId topic);
+std::optional<TopicId> SourceOfLeaseRetryTopic(std::string_view topic);
+inline bool IsLeaseRetryTopic(std::string_view topic) {
+  return SourceOfLeaseRetryTopic(topic).has_value();
+}
 
 }  // namespace settle::broker

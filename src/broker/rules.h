@@ -14,6 +14,10 @@ constexpr size_t kMaxPropertiesBytes = 32'000;
 constexpr size_t kMaxStoredBatchBytes = 7 * kMiB;
 constexpr size_t kMaxClientIdBytes = 255;
 
+constexpr size_t kMaxAttributeBytes = 4 * kKiB;
+constexpr size_t kMaxNoteBytes = 4 * kKiB;
+constexpr size_t kMaxRetrySteps = 64;
+
 constexpr size_t kMaxTopics = 100'000;
 constexpr size_t kMaxGroups = 100'000;
 constexpr int32_t kMaxQueuesPerTopic = 1024;
@@ -36,6 +40,16 @@ struct Rules {
   // A new group reads a queue from its first message, whatever its start policy, until the log has
   // grown by this much since that message.
   uint64_t young_queue_bytes = 8 * kGiB;
+
+  // For topics with none of their own. Like the next, it counts only time for which Settle runs.
+  Duration retention = 72h;
+  // A full disk takes what is past retention from a group that has been idle for this long.
+  Duration abandoned_after = 14 * 24h;
+
+  // Of a transaction that its producer has not decided.
+  Duration first_check_after = 6s;
+  Duration check_period = 30s;
+  int32_t max_checks = 15;
 };
 
 }  // namespace settle::broker

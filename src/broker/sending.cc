@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/dead_letters.h"
 #include "broker/groups.h"
 #include "broker/names.h"
 #include "broker/retries.h"
 #include "broker/sent_properties.h"
+#include "broker/storing.h"
 #include "broker/timers.h"
 #include "broker/topics.h"
+#include "broker/transactions.h"
+#include "wire/properties.h"
 
 namespace settle::broker {
 namespace {
@@ -31,11 +35,12 @@ Result<Checked> CheckMessages(const Decision& decision, const SendRequest& reque
     SETTLE_ASSIGN(
         SentProperties properties,
         ReadSentProperties(decision, entry.properties, request.batch_properties, checked.size()));
-    if (properties.transactional) {
-      return Fail(Code::kUnsupported, "transactional messages are not supported");
-    }
-    if (request.batch && (properties.due || GroupOfRetryTopic(request.topic))) {
-      return Fail(Code::kBadMessage, "a batch cannot be delayed, or sent to a retry topic");
+    // A client's own copy of a failed message still bears the mark of its transaction.
+    if (GroupOfRetryTopic(request.topic)) properties.transactional = false;
+    if (request.batch &&
+        (properties.due || properties.transactional || GroupOfRetryTopic(request.topic))) {
+      return Fail(Code::kBadMessage,
+                  "a batch cannot be delayed, transactional or sent to a retry topic");
     }
     stored_bytes +=
         kMostOverhead + request.topic.size() + entry.body.size() + properties.stored.size();
@@ -51,7 +56,8 @@ Result<Checked> CheckMessages(const Decision& decision, const SendRequest& reque
 // A producer that names a queue past the usual ones has borrowed the template topic's route.
 Result<const Topic*> UseTopicToSend(const Decision& decision, const SendRequest& request) {
   if (const Topic* topic = decision.state.topics.Find(request.topic)) return topic;
-  SETTLE_ASSIGN(TopicConfig config, ConfigInEffect(decision.state, decision.rules, request.topic));
+  SETTLE_ASSIGN(TopicConfig config,
+                ConfigInEffect(decision.state, decision.rules, request.topic, Use::kSend));
   if (request.queue >= config.write_queues && !OwnerOfTopic(request.topic)) {
     config.read_queues = config.write_queues =
         std::clamp(request.queues_if_new, config.write_queues, kTemplateQueues);
@@ -87,6 +93,7 @@ Result<const Group*> GroupGivingUp(const Decision& decision, const SendRequest& 
 }  // namespace
 
 Result<Sent> Send(const Decision& decision, const SendRequest& request) {
+  SETTLE_TRY(CheckRoomToSend(decision.headroom));
   SETTLE_ASSIGN(const Checked checked, CheckMessages(decision, request));
   SETTLE_ASSIGN(const Group* giving_up, GroupGivingUp(decision, request));
   SETTLE_ASSIGN(const Topic* topic, UseTopicToSend(decision, request));
@@ -105,14 +112,25 @@ Result<Sent> Send(const Decision& decision, const SendRequest& request) {
                           .body = entry.body,
                           .properties = properties.stored};
     if (giving_up != nullptr) {
-      SETTLE_TRY(EnqueueDeadLetter(decision, *giving_up, message));
+      message.topic = topic->config.name;
+      SETTLE_TRY(
+          ParkDeadLetter(decision, *giving_up, message, {ParkedEntry::Reason::kOutOfRetries}));
+    } else if (properties.transactional) {
+      OpenTransactionFor(decision, *topic, message, properties.first_check);
+      message.offset = StampOf(message);
+      sent.transactional = true;
     } else if (properties.due) {
-      SetAside(decision, *topic, message);
-      SetTimer(decision, *properties.due, {message.position, Deliver{}});
+      sent.timer = SetTimer(decision, *properties.due, {SetAside(decision, *topic, message), {}});
     } else {
       Enqueue(decision, *topic, message);
     }
-    if (sent.positions.empty()) sent = {.queue = message.queue, .offset = message.offset};
+    if (sent.positions.empty()) {
+      sent.queue = message.queue;
+      sent.offset = message.offset;
+    }
+    if (sent.transactional || sent.timer) {
+      sent.client_id = wire::FindProperty(properties.stored, wire::property::kClientId);
+    }
     sent.positions.push_back(message.position);
   }
   return sent;

@@ -28,8 +28,13 @@ struct SendRequest {
 
 struct Sent {
   int32_t queue = 0;
-  QueueOffset offset = 0;  // Of the first message; 0 if it waits for a timer.
+  QueueOffset offset = 0;  // Of the first message. 0 if it is delayed; a half has its StampOf().
   boost::container::small_vector<Position, 1> positions;
+
+  // Of a message that waits.
+  bool transactional = false;
+  std::optional<TimerId> timer;
+  std::string client_id;
 };
 
 // Stores all of the messages, at consecutive offsets of one queue, or none.

@@ -21,6 +21,8 @@ struct Known {
   std::string_view delay_millis;
   std::string_view deliver_at;
   std::string_view transactional;
+  std::string_view producer_group;
+  std::string_view first_check_seconds;
   bool has_stale_ones = false;  // As in a consumed message that is sent again.
 };
 
@@ -38,6 +40,8 @@ Known FindKnown(std::string_view properties) {
     if (name == property::kDelayMillis) known.delay_millis = value;
     if (name == property::kDeliverAt) known.deliver_at = value;
     if (name == property::kTransactional) known.transactional = value;
+    if (name == property::kProducerGroup) known.producer_group = value;
+    if (name == property::kFirstCheckSeconds) known.first_check_seconds = value;
     if (IsSetByBroker(name)) known.has_stale_ones = true;
   });
   return known;
@@ -71,6 +75,20 @@ Result<Duration> RequestedDelay(const Known& known, WallTime now) {
   return FromMillis(bounded(millis)) - now;
 }
 
+Status ReadTransaction(const Known& known, SentProperties& sent) {
+  sent.transactional = boost::iequals(known.transactional, "true");
+  if (!sent.transactional) return {};
+  if (known.producer_group.empty() || known.producer_group.size() > kMaxClientIdBytes) {
+    return Fail(Code::kBadMessage, "a transactional message must name its producer group in {}",
+                property::kProducerGroup);
+  }
+  if (known.first_check_seconds.empty()) return {};
+  SETTLE_ASSIGN(const int64_t seconds,
+                NumberIn(property::kFirstCheckSeconds, known.first_check_seconds));
+  if (seconds >= 0) sent.first_check = std::chrono::seconds(std::min(seconds, kMaxDelay / 1s));
+  return {};
+}
+
 void CopyAllButStale(std::string_view properties, std::string& to) {
   wire::ForEachProperty(properties, [&to](std::string_view name, std::string_view value) {
     if (!IsSetByBroker(name)) wire::AppendProperty(to, name, value);
@@ -101,7 +119,8 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
     return Fail(Code::kBadMessage, "a message can be delayed by at most {} days", kMaxDelay / 24h);
   }
 
-  SentProperties sent{.transactional = boost::iequals(known.transactional, "true")};
+  SentProperties sent;
+  SETTLE_TRY(ReadTransaction(known, sent));
   if (delay > 0ms) sent.due = decision.now + delay;
   constexpr size_t kUsualAddition = 128;
   sent.stored.reserve(own.size() + kUsualAddition);
@@ -120,6 +139,10 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
   wire::AppendProperty(sent.stored, property::kRegion, kRegion);
   wire::AppendProperty(sent.stored, property::kTraceOn, "true");
   return sent;
+}
+
+Result<Duration> RequestedDelay(std::string_view properties, WallTime now) {
+  return RequestedDelay(FindKnown(properties), now);
 }
 
 }  // namespace settle::broker

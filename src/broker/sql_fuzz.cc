@@ -18,7 +18,7 @@ void CheckFilter(std::string_view language, std::string_view expression,
   Result<Filter> filter = CompileFilter(language, expression);
   if (!filter) {
     SETTLE_CHECK(filter.error().code == Code::kBadFilter);
-    SETTLE_CHECK(language != kSqlLanguage || expression.size() > kMaxExpressionBytes ||
+    SETTLE_CHECK(language != wire::kSqlLanguage || expression.size() > kMaxExpressionBytes ||
                  filter.error().message.find("column ") != std::string::npos);
     return;
   }
@@ -44,7 +44,7 @@ void CheckFilter(std::string_view language, std::string_view expression,
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view properties(reinterpret_cast<const char*>(data), size);
   const std::string_view expression = settle::TakeUntil(properties, "\x03");
-  settle::broker::CheckFilter(settle::broker::kSqlLanguage, expression, properties);
+  settle::broker::CheckFilter(settle::wire::kSqlLanguage, expression, properties);
   settle::broker::CheckFilter(settle::wire::kTagLanguage, expression, properties);
   (void)settle::broker::sql::ParseDouble(properties);
   return 0;

@@ -2,10 +2,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "broker/ages.h"
 #include "broker/catalog.h"
 #include "broker/changes.h"
 #include "wire/stored_message.h"
@@ -17,7 +18,8 @@ namespace settle::broker {
 struct Queue {
   QueueOffset begin = 0;
   QueueOffset end = 0;
-  Position first_position{};  // Of offset 0, once there is one.
+  Position front{};    // None of its messages is before this.
+  uint64_t bytes = 0;  // That they take in the log.
 };
 
 struct Topic {
@@ -27,16 +29,34 @@ struct Topic {
 };
 
 struct Progress {
-  QueueOffset offset = 0;
+  QueueOffset offset = 0;  // The group is done with all before this.
   uint32_t rewinds = 0;
+  bool imposed = false;  // See OffsetCommit.
+};
+
+// A queue that a group has messages of out on lease.
+struct LeasedQueue {
+  QueueOffset next = 0;  // The first that has never been leased.
+  std::map<QueueOffset, Lease> open;
+  bool ordered = false;
+  std::string attempt_id;
+};
+
+// One group's dealings with one topic.
+struct Reading {
+  std::optional<wire::Subscription> subscription;
+  std::vector<wire::Subscription> rivals;
+  bool by_lease = false;  // See ConsumeModeSet.
+  Duration active_at{};   // The uptime when it last subscribed, or moved on.
 };
 
 struct Group {
   GroupId id{};
   GroupConfig config;
   bool broadcast = false;
-  std::map<TopicId, wire::Subscription> subscriptions;
+  std::map<TopicId, Reading> readings;
   std::map<QueueId, Progress> progress;
+  std::map<QueueId, LeasedQueue> leases;
   std::map<QueueId, std::string> lock_holders;
 };
 
@@ -50,27 +70,34 @@ class RowWriter {
 
 // What the log adds up to. Only Apply() changes it: on a leader as it appends, and in recovery.
 // Applying cannot refuse, because the decision that made the record has checked everything.
+// Topics and groups can be deleted, so across a wait keep their ids, and look them up again.
 struct State {
   Catalog<Topic> topics;
   Catalog<Group> groups;
   WallTime last_stored_at;
   Position last_message{};
   size_t queue_count = 0;
+  std::set<std::string, std::less<>> deleted_topics;
+  uint64_t parked_count = 0;
+  Ages ages;
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);
 
+  // Null if its topic has been deleted.
+  [[nodiscard]] const Queue* FindQueue(QueueId queue) const {
+    const Topic* topic = topics.Find(queue.topic);
+    return topic != nullptr ? &topic->queues.at(queue.number) : nullptr;
+  }
   [[nodiscard]] const Queue& QueueAt(QueueId queue) const {
     return topics.At(queue.topic).queues.at(queue.number);
   }
 
   // Equal states give equal bytes.
   [[nodiscard]] std::string Save() const;
+
   // No bytes give the empty state.
   static std::optional<State> Restore(std::string_view bytes);
 };
-
-std::string EncodeChange(const Change& change);
-std::optional<Change> DecodeChange(std::string_view bytes);
 
 }  // namespace settle::broker

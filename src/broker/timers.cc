@@ -1,33 +1,11 @@
 #include "broker/timers.h"
 
-#include <algorithm>
 #include <array>
-#include <utility>
 
-#include "base/archive.h"
-#include "broker/retries.h"
-#include "broker/topics.h"
+#include "broker/row_keys.h"
+#include "broker/storing.h"
 
 namespace settle::broker {
-namespace {
-
-// An overload for each kind of timer.
-struct Firing {
-  const Decision& decision;
-  const wire::StoredMessage& stored;
-
-  Status operator()(const Deliver& /*deliver*/) const {
-    wire::Message copy = stored.message;
-    Enqueue(decision, decision.state.topics.At(stored.topic), copy);
-    return {};
-  }
-
-  Status operator()(const Retry& retry) const {
-    return EnqueueRetry(decision, retry, stored.message);
-  }
-};
-
-}  // namespace
 
 Duration DelayOfLevel(int32_t level) {
   constexpr std::array<Duration, kMaxDelayLevel> kDelays = {1s,   5s,    10s,   30s,   1min, 2min,
@@ -40,15 +18,23 @@ TimerId SetTimer(const Decision& decision, WallTime due, Timer timer) {
   return {due, decision.journal.Record(TimerSet{due, std::move(timer)})};
 }
 
-Result<Timer> DecodeTimer(std::string_view row) {
-  std::optional<Timer> timer = Decode<Timer>(row);
-  if (!timer) return Fail(Code::kCorrupt, "a row of the timer table cannot be read");
-  return std::move(*timer);
+void DeliverWaiting(const Decision& decision, TopicId id, wire::Message message) {
+  const Topic* topic = decision.state.topics.Find(id);
+  if (topic == nullptr) return;
+  if (topic->config.read_queues > 0) message.queue %= topic->config.read_queues;
+  Enqueue(decision, *topic, message);
 }
 
-Status FireTimer(const Decision& decision, TimerId id, const Timer& timer,
-                 const wire::StoredMessage& stored) {
-  SETTLE_TRY(std::visit(Firing{decision, stored}, timer.action));
+Status Recall(const Decision& decision, TimerId id, const std::string* row, Position message) {
+  if (row == nullptr) {
+    // Nothing else ends a timer early. Stored times never go back, even if the clock does.
+    const bool repeat = id.due > std::max(decision.now, decision.state.last_stored_at);
+    return repeat ? Status() : Fail(Code::kConflict, "it is too late to recall the message");
+  }
+  SETTLE_ASSIGN(const Timer timer, DecodeRow<Timer>(*row));
+  if (timer.message.position != message || !std::holds_alternative<Deliver>(timer.action)) {
+    return Fail(Code::kConflict, "the recall handle is not that of a delayed message");
+  }
   decision.journal.Record(TimerEnded{id});
   return {};
 }

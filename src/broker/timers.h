@@ -1,13 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-
-#include "base/result.h"
 #include "broker/decision.h"
 
-// Everything that must happen later is a timer: a row that refers to one stored message.
-
+// Everything that must happen later is a timer: a row that holds one stored message.
 namespace settle::broker {
 
 constexpr int32_t kMaxDelayLevel = 18;
@@ -17,12 +12,12 @@ Duration DelayOfLevel(int32_t level);
 
 TimerId SetTimer(const Decision& decision, WallTime due, Timer timer);
 
-// Reads a row of the timer table.
-Result<Timer> DecodeTimer(std::string_view row);
+// Puts a copy of a message that has waited in the queue that it was sent to, or in another if the
+// topic has shrunk. Does nothing if the topic has been deleted.
+void DeliverWaiting(const Decision& decision, TopicId topic, wire::Message message);
 
-// Does what a due timer is for, and ends it. `stored` is the timer's message. On failure the timer
-// stays set.
-Status FireTimer(const Decision& decision, TimerId id, const Timer& timer,
-                 const wire::StoredMessage& stored);
+// Cancels the delivery of a delayed message. `timer` is the row at TimerKey(id), if there is one.
+// Fails with kConflict if it is too late.
+Status Recall(const Decision& decision, TimerId id, const std::string* timer, Position message);
 
 }  // namespace settle::broker

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "broker/names.h"
+#include "broker/retention.h"
 
 namespace settle::broker {
 namespace {
@@ -21,27 +21,37 @@ Status CheckQueueCounts(const State& state, const TopicConfig& config, size_t ex
   return {};
 }
 
-void RecordMessage(const Decision& decision, const Topic& topic, wire::Message& message,
-                   bool queued) {
-  message.topic = topic.config.name;
-  message.offset = queued ? topic.queues.at(message.queue).end : 0;
-  // Searching by time needs this never to go back, whatever the clock does.
-  message.stored_at = std::max(decision.now, decision.state.last_stored_at);
-  wire::StoredMessage stored{.topic = topic.id, .queued = queued, .message = message};
-  decision.journal.Record(stored);
-  message.position = stored.message.position;
+Status CheckNothingHidden(const State& state, const Topic& topic, int32_t read_queues) {
+  for (int32_t number = read_queues; number < topic.config.read_queues; ++number) {
+    const QueueId queue{topic.id, number};
+    for (const Group& group : state.groups.all()) {
+      const std::optional<QueueOffset> needed = OldestNeededBy(state, group, queue);
+      if (!needed || *needed >= topic.queues[number].end) continue;
+      return Fail(Code::kConflict,
+                  "group '{}' has unread messages in queue {} of '{}': lower the write queues "
+                  "first, and the read queues once it has caught up",
+                  group.config.name, number, topic.config.name);
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
-Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::string_view name) {
+Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::string_view name,
+                                   Use use) {
   if (const Topic* topic = state.topics.Find(name)) return topic->config;
   SETTLE_TRY(CheckTopicName(name));
   const std::optional<std::string_view> owner = OwnerOfTopic(name);
-  if (!rules.auto_create && !(owner && state.groups.Find(*owner) != nullptr)) {
+  const bool expected = (owner && state.groups.Find(*owner) != nullptr) || name == kTraceTopic ||
+                        name == ReplyTopicOf(rules.cluster);
+  if (!rules.auto_create && !expected) {
     return Fail(Code::kNoTopic, "topic '{}' does not exist, and auto_create is off", name);
   }
-  const int32_t queues = owner ? 1 : kDefaultQueues;
+  if (use == Use::kRead && state.deleted_topics.contains(name)) {
+    return Fail(Code::kNoTopic, "topic '{}' has been deleted", name);
+  }
+  const int32_t queues = owner || expected ? 1 : kDefaultQueues;
   return TopicConfig{
       .name = std::string(name), .read_queues = queues, .write_queues = queues, .automatic = true};
 }
@@ -55,6 +65,7 @@ Result<const Topic*> UseTopic(const Decision& decision, std::string_view name) {
 Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& config) {
   const Catalog<Topic>& topics = decision.state.topics;
   SETTLE_TRY(CheckTopicName(config.name));
+  SETTLE_TRY(CheckAttributes(config.attributes));
   const Topic* existing = topics.Find(config.name);
   if (existing == nullptr && topics.size() >= kMaxTopics) {
     return Fail(Code::kForbidden, "no room for topic '{}': a broker holds at most {} topics",
@@ -62,12 +73,31 @@ Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& conf
   }
   SETTLE_TRY(
       CheckQueueCounts(decision.state, config, existing != nullptr ? existing->queues.size() : 0));
-
+  if (existing != nullptr) {
+    SETTLE_TRY(CheckNothingHidden(decision.state, *existing, config.read_queues));
+  }
   const TopicId id = existing != nullptr ? existing->id : topics.next_id();
   if (existing == nullptr || existing->config != config) {
     decision.journal.Record(TopicSaved{id, config});
   }
   return &topics.At(id);
+}
+
+Status DeleteTopic(const Decision& decision, std::string_view name) {
+  SETTLE_TRY(CheckTopicName(name));
+  const State& state = decision.state;
+  const Topic* topic = state.topics.Find(name);
+  if (topic == nullptr) return {};
+  const TopicId id = topic->id;
+  const bool stays_deleted = !OwnerOfTopic(name) && state.deleted_topics.size() < kMaxTopics;
+  for (const Group& group : state.groups.all()) {
+    if (!group.readings.contains(id)) continue;
+    if (const Topic* retries = state.topics.Find(LeaseRetryTopicOf(group.id, id))) {
+      decision.journal.Record(TopicDeleted{retries->id});
+    }
+  }
+  decision.journal.Record(TopicDeleted{id, stays_deleted});
+  return {};
 }
 
 Result<QueueId> ReadableQueue(const Topic& topic, int32_t number) {
@@ -78,14 +108,6 @@ Result<QueueId> ReadableQueue(const Topic& topic, int32_t number) {
                 config.name, config.read_queues);
   }
   return QueueId{topic.id, number};
-}
-
-void Enqueue(const Decision& decision, const Topic& topic, wire::Message& message) {
-  RecordMessage(decision, topic, message, /*queued=*/true);
-}
-
-void SetAside(const Decision& decision, const Topic& topic, wire::Message& message) {
-  RecordMessage(decision, topic, message, /*queued=*/false);
 }
 
 }  // namespace settle::broker

@@ -31,7 +31,8 @@ void KeepHeapSmall() {
 node::Config NodeConfig(const Settings& settings) {
   std::random_device entropy;
   return {.rules = {.auto_create = settings.auto_create,
-                    .young_queue_bytes = settings.new_groups_replay_mib * kMiB},
+                    .young_queue_bytes = settings.new_groups_replay_mib * kMiB,
+                    .retention = settings.retention},
           .store = {.new_log_id = std::uniform_int_distribution<uint64_t>()(entropy),
                     .sync_every_write = settings.flush == Flush::kSync}};
 }
@@ -56,7 +57,7 @@ class Server {
 
   ~Server() {
     streams_.CloseAll();
-    for (ThreadPool* threads : {&log_writer_, &readers_, &maintenance_}) threads->Stop();
+    for (ThreadPool* threads : {&log_writer_, &readers_, &maintenance_, &cleaner_}) threads->Stop();
   }
 
   Status Run() {
@@ -66,7 +67,10 @@ class Server {
     SETTLE_TRY(Listen());
     SETTLE_TRY(OpenNode());
     loop_.Every(node::Node::kTickPeriod, [this] { node_->Tick(); });
-    loop_.Every(net::StreamPool::kSweepPeriod, [this] { streams_.Sweep(); });
+    loop_.Every(net::StreamPool::kSweepPeriod, [this] {
+      streams_.Sweep();
+      remoting_->questions.Sweep();
+    });
     Announce();
     loop_.Run();
     return outcome_;
@@ -103,7 +107,8 @@ class Server {
   }
 
   Status OpenNode() {
-    const store::Machine machine{*disk_, *databases_, loop_, log_writer_, readers_, maintenance_};
+    const store::Machine machine{*disk_,   *databases_,  loop_,   log_writer_,
+                                 readers_, maintenance_, cleaner_};
     const auto on_failure = [this](const Error& error) {
       outcome_ = WithCure(error, "nothing acknowledged is lost: check the disk, then start again");
       loop_.Stop();
@@ -142,6 +147,7 @@ class Server {
   ThreadPool log_writer_{loop_, "log-writer", 1};
   ThreadPool readers_{loop_, "reader", 3};
   ThreadPool maintenance_{loop_, "maintenance", 1};
+  ThreadPool cleaner_{loop_, "cleaner", 1};
   std::unique_ptr<Disk> disk_;
   std::unique_ptr<store::DatabaseEngine> databases_;
   std::unique_ptr<node::Node> node_;

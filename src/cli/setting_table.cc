@@ -5,6 +5,7 @@
 #include <cctype>
 #include <limits>
 
+#include "base/durations.h"
 #include "base/units.h"
 #include "cli/values.h"
 #include "wire/codes.h"
@@ -48,6 +49,13 @@ Status ReadFlush(std::string_view text, Settings& into) {
   return {};
 }
 
+Status ReadRetention(std::string_view text, Settings& into) {
+  const std::optional<Duration> retention = ParseDuration(text);
+  if (!retention) return MustBe(text, kDurationForms);
+  into.retention = *retention;
+  return {};
+}
+
 constexpr auto kSettings = std::to_array<Setting>({
     {"data", ValueType::kText, "DIR", "Where messages are kept (default: settle-data)", ReadData},
     {"bind", ValueType::kText, "IP", "The address to listen on (default: 127.0.0.1)", ReadBind},
@@ -72,6 +80,9 @@ constexpr auto kSettings = std::to_array<Setting>({
        return ReadNumber(text, 0, std::numeric_limits<int64_t>::max() / kMiB,
                          into.new_groups_replay_mib);
      }},
+    {"retention", ValueType::kText, "TIME",
+     "How long messages are kept at least, unless their topic says otherwise (default: 72h)",
+     ReadRetention},
     {"max_connections", ValueType::kNumber, "N", "Open connections at most (default: 10000)",
      [](std::string_view text, Settings& into) {
        return ReadNumber(text, 1, 1'000'000, into.max_connections);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/address.h"
+#include "base/time.h"
 
 namespace settle::cli {
 
@@ -20,6 +21,7 @@ struct Settings {
   Flush flush = Flush::kSync;
   bool auto_create = true;
   uint64_t new_groups_replay_mib = 8192;
+  Duration retention = 72h;
   size_t max_connections = 10'000;
 };
 

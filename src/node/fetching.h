@@ -1,25 +1,47 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <optional>
 
 #include "node/ledger.h"
 
+// Decisions that need something from the disk. It is loaded off the thread, and then they are made.
 namespace settle::node {
 
-// What a decision needs from the disk.
-struct Inputs {
-  std::vector<std::string> keys;
-  Position message{};
-};
+using Loaded = Result<store::LoadedMessage>;
 
-struct Fetched {
-  store::Rows rows;
-  store::LoadedMessage message;
-};
+// Calls decide(decision, index, message) for each position in order, and then `done`. It holds
+// only a few messages at a time, so a slow disk cannot fill the memory. Where there is no position,
+// the message is kNotFound. Any of this may happen at once.
+void DecideOnEach(Ledger& ledger, std::vector<std::optional<Position>> positions,
+                  std::function<void(const broker::Decision&, size_t, const Loaded&)> decide,
+                  Task done);
 
-// Fetches the inputs, waits for room, and gives `done` what `decide` gives, or else the failure to
-// fetch. Each of these steps may happen at once. `done` must wait at the gate.
-void DecideWith(Ledger& ledger, Inputs inputs, std::function<void(Status)> done,
-                std::function<Status(const broker::Decision&, const Fetched&)> decide);
+// Makes such decisions in the order asked, fetching for many at a time.
+class Fetcher {
+ public:
+  struct Job {
+    std::vector<std::string> keys;
+    std::optional<Position> message;
+    std::function<Status(const broker::Decision&, const store::Rows&, const Loaded&)> decide;
+    // Gets what `decide` gives, or the failure to fetch the rows. It must wait at the gate.
+    std::function<void(const Status&)> done;
+  };
+
+  explicit Fetcher(Ledger& ledger) : ledger_(ledger) {}
+
+  // The job may be done at once.
+  void Add(Job job);
+
+ private:
+  void StartRound();
+  void OnRows(size_t jobs, Result<store::Rows> rows);
+  void FinishFirst(const Status& status);
+
+  Ledger& ledger_;
+  std::deque<Job> jobs_;
+  bool in_round_ = false;
+};
 
 }  // namespace settle::node

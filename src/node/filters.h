@@ -6,6 +6,11 @@
 
 namespace settle::node {
 
+struct ReadersFilter {
+  broker::Filter filter;
+  bool exact = true;  // If not, it comes from an older heartbeat, or from another member's.
+};
+
 // Finds the filter that a reader means.
 class Filters {
  public:
@@ -16,9 +21,9 @@ class Filters {
 
   // For one that refers to its subscription, by language and version: what this connection last
   // said, or else what the group last logged.
-  Result<broker::Filter> Subscribed(const Peer& peer, const broker::Group& group,
-                                    const broker::Topic& topic, std::string_view language,
-                                    int64_t version);
+  Result<ReadersFilter> Subscribed(const Peer& peer, const broker::Group& group,
+                                   const broker::Topic& topic, std::string_view language,
+                                   int64_t version);
 
  private:
   const Sessions& sessions_;

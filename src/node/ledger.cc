@@ -10,9 +10,15 @@ Ledger::Ledger(std::unique_ptr<store::Store> store, broker::State state, Config 
       clock_(clock),
       on_failure_(std::move(on_failure)),
       rows_(store_->tables()),
-      gate_(store_->log()),
-      checkpointed_at_(clock.Mono()) {
+      gate_(store_->log()) {
   store_->Watch([this](const Status& status) { OnProgress(status); });
+}
+
+Status Ledger::Record(const broker::Change& change) {
+  return Decide([&change](const broker::Decision& decision) {
+    decision.journal.Record(change);
+    return Status();
+  });
 }
 
 void Ledger::DecideWhenRoom(std::function<void(const broker::Decision&)> decide) {
@@ -35,22 +41,26 @@ void Ledger::Tick() {
   CheckpointIfDue();
 }
 
+// The checkpoint begins with the next write's progress, since a decision may be under way now.
+void Ledger::AfterCheckpoint(Task task) {
+  waiting_for_checkpoint_.emplace_back(gate_.Now(), std::move(task));
+}
+
 void Ledger::Close(Task done) {
   closed_ = true;
-  on_closed_ = std::move(done);
-  CheckpointIfDue();
+  AfterCheckpoint(std::move(done));
 }
 
-void Ledger::Record(wire::StoredMessage& stored) {
-  store_->Append(stored);
-  state_.Apply(stored);
-  for (Observer* observer : observers_) observer->OnMessage(stored);
+void Ledger::Journal::Record(wire::StoredMessage& stored) {
+  ledger_.store_->Append(stored);
+  ledger_.state_.Apply(stored);
+  for (Observer* observer : ledger_.observers_) observer->OnMessage(stored);
 }
 
-Position Ledger::Record(const broker::Change& change) {
-  const Position position = store_->AppendChange(broker::EncodeChange(change));
-  state_.Apply(change, position, rows_);
-  for (Observer* observer : observers_) observer->OnChange(change, position);
+Position Ledger::Journal::Record(const broker::Change& change) {
+  const Position position = ledger_.store_->AppendChange(broker::EncodeChange(change));
+  ledger_.state_.Apply(change, position, ledger_.rows_);
+  for (Observer* observer : ledger_.observers_) observer->OnChange(change, position);
   return position;
 }
 
@@ -70,17 +80,16 @@ void Ledger::OnProgress(const Status& status) {
 }
 
 void Ledger::CheckpointIfDue() {
-  if (store_->checkpointing()) return;
-  if (!store_->changed()) {
-    if (on_closed_) std::exchange(on_closed_, nullptr)();
-    return;
+  auto& waiting = waiting_for_checkpoint_;
+  while (!waiting.empty() && waiting.front().first <= store_->published()) {
+    const Task task = std::move(waiting.front().second);
+    waiting.pop_front();
+    task();
   }
-  const MonoTime now = clock_.Mono();
-  if (closed_ || store_->NeedsCheckpoint() || now - checkpointed_at_ >= config_.checkpoint_period) {
-    checkpointed_at_ = now;
-    store_->BeginCheckpoint(state_.Save());
-    gate_.After([this] { store_->PublishCheckpoint(); });
-  }
+  const bool due = !waiting.empty() || store_->NeedsCheckpoint();
+  if (!due || store_->checkpointing() || !store_->changed()) return;
+  store_->BeginCheckpoint(state_.Save());
+  gate_.After([this] { store_->PublishCheckpoint(); });
 }
 
 }  // namespace settle::node

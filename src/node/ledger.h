@@ -17,7 +17,7 @@ namespace settle::node {
 
 // The broker's state, and the one way to change it: a decision, whose records are appended to the
 // log and applied at once. Whatever follows from a decision must wait at gate().
-class Ledger final : private broker::Journal {
+class Ledger {
  public:
   // Sees each record just after it is applied, in the middle of its decision.
   class Observer {
@@ -43,6 +43,9 @@ class Ledger final : private broker::Journal {
     return decide(MakeDecision());
   }
 
+  // A decision of one record.
+  Status Record(const broker::Change& change);
+
   // Runs `decide` as soon as there is room, which may be at once.
   void DecideWhenRoom(std::function<void(const broker::Decision&)> decide);
 
@@ -57,7 +60,12 @@ class Ledger final : private broker::Journal {
 
   void Tick();
 
+  // Runs `task`, on a later turn, when a checkpoint holds all the decisions so far.
+  // Requires: one is newer than the last checkpoint.
+  void AfterCheckpoint(Task task);
+
   // Takes no more decisions, and runs `done` when a checkpoint holds all the earlier ones.
+  // Requires: as for AfterCheckpoint().
   void Close(Task done);
 
   [[nodiscard]] const broker::State& state() const { return state_; }
@@ -67,9 +75,19 @@ class Ledger final : private broker::Journal {
   [[nodiscard]] store::Store& store() { return *store_; }
 
  private:
-  broker::Decision MakeDecision() { return {state_, config_.rules, clock_.Wall(), *this}; }
-  void Record(wire::StoredMessage& stored) override;
-  Position Record(const broker::Change& change) override;
+  class Journal final : public broker::Journal {
+   public:
+    explicit Journal(Ledger& ledger) : ledger_(ledger) {}
+    void Record(wire::StoredMessage& stored) override;
+    Position Record(const broker::Change& change) override;
+
+   private:
+    Ledger& ledger_;
+  };
+
+  broker::Decision MakeDecision() {
+    return {state_, config_.rules, clock_.Wall(), store_->headroom(), journal_};
+  }
 
   void OnProgress(const Status& status);
   void CheckpointIfDue();
@@ -81,11 +99,11 @@ class Ledger final : private broker::Journal {
   OnFailure on_failure_;
   TableWriter rows_;
   Gate gate_;
+  Journal journal_{*this};
   std::vector<Observer*> observers_;
   std::deque<Task> waiting_for_room_;
-  MonoTime checkpointed_at_;
+  std::deque<std::pair<Gate::Ticket, Task>> waiting_for_checkpoint_;
   bool closed_ = false;
-  Task on_closed_;
 };
 
 }  // namespace settle::node

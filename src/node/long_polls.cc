@@ -33,6 +33,19 @@ void LongPolls::OnMessage(const wire::StoredMessage& stored) {
   if (Waiters* waiters = FindIn(by_queue_, stored.queue())) WakeOnCommit(stored.queue(), *waiters);
 }
 
+void LongPolls::OnChange(const broker::Change& change, Position /*position*/) {
+  if (const auto* committed = std::get_if<broker::OffsetsCommitted>(&change)) {
+    for (const broker::OffsetCommit& commit : committed->commits) {
+      Waiters* waiters = commit.imposed ? FindIn(by_queue_, commit.queue) : nullptr;
+      if (waiters != nullptr) WakeOnCommit(commit.queue, *waiters);
+    }
+  } else if (const auto* deleted = std::get_if<broker::TopicDeleted>(&change)) {
+    for (auto& [queue, waiters] : by_queue_) {
+      if (queue.topic == deleted->id) WakeOnCommit(queue, waiters);
+    }
+  }
+}
+
 void LongPolls::WakeOnCommit(QueueId queue, Waiters& waiters) {
   if (std::exchange(waiters.wake_due, true)) return;
   ledger_.gate().After([this, queue] {

@@ -17,7 +17,8 @@ class LongPolls final : private Ledger::Observer {
 
   explicit LongPolls(Ledger& ledger);
 
-  // Runs `wake` once, later: when more of the queue commits, or at the deadline. If the peer
+  // Runs `wake` once, later: when more of the queue commits, when it is deleted or an offset
+  // is imposed on it, or at the deadline. If the peer
   // disconnects first, it is dropped.
   void Wait(const Peer& peer, QueueId queue, MonoTime deadline, Task wake);
 
@@ -38,6 +39,7 @@ class LongPolls final : private Ledger::Observer {
   };
 
   void OnMessage(const wire::StoredMessage& stored) override;
+  void OnChange(const broker::Change& change, Position position) override;
   void WakeOnCommit(QueueId queue, Waiters& waiters);
   Task Remove(Id id);
 

@@ -20,6 +20,18 @@ Result<Seat> UseSeat(Ledger& ledger, std::string_view group_name, std::string_vi
   return Seat{*group, *topic, queue};
 }
 
+Result<const broker::Group*> FindAgain(const broker::State& state, GroupId id) {
+  if (const broker::Group* group = state.groups.Find(id)) return group;
+  return Fail(Code::kNoGroup, "the group has been deleted");
+}
+
+Result<Seat> FindAgain(const broker::State& state, GroupId id, QueueId queue) {
+  SETTLE_ASSIGN(const broker::Group* group, FindAgain(state, id));
+  if (const broker::Topic* topic = state.topics.Find(queue.topic))
+    return Seat{*group, *topic, queue};
+  return Fail(Code::kNoTopic, "the topic has been deleted");
+}
+
 Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view topic_name,
                                          int32_t number) {
   SETTLE_TRY(broker::ConfigInEffect(ledger.state(), ledger.rules(), topic_name));
@@ -32,16 +44,34 @@ Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view 
 
 void LoadMessage(Ledger& ledger, Position position,
                  std::function<void(Result<store::LoadedMessage>)> done) {
-  // Damage and a made-up position look alike from here.
-  const auto none = [position] {
-    return Fail(Code::kNotFound, "there is no intact message at position {}", Raw(position));
-  };
-  if (position > ledger.state().last_message) return done(none());
-  ledger.store().messages().Load({position}, 0, [none, done = std::move(done)](auto loaded) {
-    Result<store::LoadedMessage>& message = loaded.front();
-    if (!message && message.error().code == Code::kCorrupt) return done(none());
+  const auto finish = [position, done = std::move(done)](Result<store::LoadedMessage> message) {
+    if (!message) return done(Fail(NoMessageAt(position, message.error())));
     done(std::move(message));
-  });
+  };
+  if (position > ledger.state().last_message) return finish(Fail(Error{Code::kNotFound}));
+  ledger.store().messages().Load({position}, 0,
+                                 [finish](auto loaded) { finish(std::move(loaded.front())); });
+}
+
+Error NoMessageAt(Position position, const Error& cause) {
+  if (cause.code == Code::kIo) return cause;
+  return {Code::kNotFound, fmt::format("there is no intact message at position {}", Raw(position))};
+}
+
+void Search(Ledger& ledger, std::string_view topic_name, store::KeyQuery query,
+            std::function<void(Result<store::Matches>)> done) {
+  const broker::Topic* topic = ledger.state().topics.Find(topic_name);
+  if (topic == nullptr) return done(store::Matches{});
+  query.topic = topic->id;
+  query.before = ledger.gate().committed();
+  for (const broker::Queue& queue : topic->queues) query.begins.push_back(queue.begin);
+  ledger.store().messages().Search(std::move(query), std::move(done));
+}
+
+std::vector<wire::Message> MessagesIn(std::string_view bytes) {
+  std::vector<wire::Message> messages;
+  for (ByteReader in(bytes); !in.rest().empty();) messages.push_back(wire::ReadMessage(in));
+  return messages;
 }
 
 }  // namespace settle::node

@@ -17,6 +17,10 @@ struct Seat {
 // Creates the group and the topic on first use, and only then can fail with kBusy.
 Result<Seat> UseSeat(Ledger& ledger, std::string_view group, std::string_view topic, int32_t queue);
 
+// After a wait, in which the group or the topic may have been deleted.
+Result<const broker::Group*> FindAgain(const broker::State& state, GroupId group);
+Result<Seat> FindAgain(const broker::State& state, GroupId group, QueueId queue);
+
 // The committed offsets of a queue. Those of a topic that first use would create are empty.
 Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view topic,
                                          int32_t queue);
@@ -25,5 +29,16 @@ Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view 
 // It may be uncommitted, or in no queue. Calls `done` at once or from the loop.
 void LoadMessage(Ledger& ledger, Position position,
                  std::function<void(Result<store::LoadedMessage>)> done);
+
+// Why that failed. From outside, damage and a made-up position look alike.
+Error NoMessageAt(Position position, const Error& cause);
+
+// The committed messages of the topic that have a key and are still in their queues. The query's
+// topic, `before` and `begins` are filled in here. Calls `done` at once or from the loop.
+void Search(Ledger& ledger, std::string_view topic, store::KeyQuery query,
+            std::function<void(Result<store::Matches>)> done);
+
+// Requires: they are well formed.
+std::vector<wire::Message> MessagesIn(std::string_view bytes);
 
 }  // namespace settle::node

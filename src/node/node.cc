@@ -1,5 +1,6 @@
 #include "node/node.h"
 
+#include "broker/names.h"
 #include "node/recovery.h"
 
 namespace settle::node {
@@ -18,22 +19,37 @@ Node::Node(std::unique_ptr<store::Store> store, broker::State state, const Confi
 
 void Node::Tick() {
   offsets.Tick();
+  lease_expiry.Tick();
   timers.Tick();
   sessions.Tick();
+  rivalries.Tick();
   queue_locks.Tick();
   long_polls.Tick();
+  lease_lines.Tick();
+  retention.Tick();
   ledger.Tick();
 }
 
+Status Node::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
+  SETTLE_TRY(broker::CheckClientId(heartbeat.client_id));
+  producers.OnHeartbeat(peer, heartbeat);
+  const Status outcome = sessions.OnHeartbeat(peer, heartbeat);
+  for (const auto& consumer : heartbeat.consumers) rivalries.Review(consumer.group);
+  return outcome;
+}
+
 void Node::Disconnect(const Peer& peer) {
+  producers.Disconnect(peer);
   sessions.Disconnect(peer);
   queue_locks.Disconnect(peer);
   long_polls.Disconnect(peer);
+  lease_lines.Disconnect(peer);
 }
 
 void Node::Close(Task done) {
   ledger.DecideWhenRoom([this, done = std::move(done)](const broker::Decision& decision) {
     offsets.Flush(decision);
+    retention.RecordAge(decision);
     ledger.Close(done);
   });
 }

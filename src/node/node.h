@@ -3,14 +3,25 @@
 #include <memory>
 
 #include "node/config.h"
+#include "node/conflicts.h"
+#include "node/fetching.h"
 #include "node/filters.h"
+#include "node/lease_expiry.h"
+#include "node/lease_lines.h"
+#include "node/leases.h"
 #include "node/ledger.h"
 #include "node/long_polls.h"
 #include "node/offsets.h"
+#include "node/parking.h"
+#include "node/producers.h"
 #include "node/pulls.h"
 #include "node/queue_locks.h"
+#include "node/retention.h"
+#include "node/rivalries.h"
+#include "node/send_backs.h"
 #include "node/sessions.h"
 #include "node/timers.h"
+#include "node/transactions.h"
 
 namespace settle::node {
 
@@ -29,19 +40,37 @@ struct Node {
   // Call it every kTickPeriod.
   void Tick();
 
+  // As Sessions::OnHeartbeat().
+  Status OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat);
   void Disconnect(const Peer& peer);
 
   // Runs `done` once all that clients have said is on disk. Later requests wait for ever.
   void Close(Task done);
 
   Ledger ledger;
-  Offsets offsets{ledger};
-  Timers timers{ledger};
-  Sessions sessions{ledger};
+  Fetcher fetcher{ledger};
+  Conflicts conflicts{ledger.clock()};
+
+  Producers producers{ledger.gate()};
+  Transactions transactions{fetcher, conflicts};
+  Timers timers{ledger, fetcher, producers};
+
+  Sessions sessions{ledger, conflicts};
   Filters filters{sessions};
+  Rivalries rivalries{ledger, sessions, conflicts};
+
+  Offsets offsets{ledger};
+  SendBacks send_backs{fetcher, offsets};
   QueueLocks queue_locks{ledger, sessions};
   LongPolls long_polls{ledger};
-  Pulls pulls{ledger, long_polls};
+  Pulls pulls{ledger, long_polls, offsets, send_backs, sessions, rivalries};
+
+  LeaseLines lease_lines{ledger};
+  LeaseExpiry lease_expiry{ledger};
+  Leases leases{ledger, lease_lines, rivalries};
+
+  Parking parking{ledger, fetcher};
+  Retention retention{ledger, offsets, sessions};
 };
 
 }  // namespace settle::node

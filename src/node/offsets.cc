@@ -1,14 +1,26 @@
 #include "node/offsets.h"
 
+#include "node/lookups.h"
+
 namespace settle::node {
+namespace {
+
+Status CheckWithin(const broker::Queue& queue, QueueOffset offset) {
+  if (offset >= 0 && offset <= queue.end) return {};
+  return Fail(Code::kInvalid, "offset {} is outside the queue, which ends at {}", offset,
+              queue.end);
+}
+
+}  // namespace
 
 Status Offsets::Commit(const broker::Group& group, QueueId queue, QueueOffset offset) {
-  const QueueOffset end = ledger_.state().QueueAt(queue).end;
-  if (offset < 0 || offset > end) {
-    return Fail(Code::kInvalid, "offset {} is outside the queue, which ends at {}", offset, end);
-  }
+  SETTLE_TRY(CheckWithin(ledger_.state().QueueAt(queue), offset));
   const std::optional<QueueOffset> before = Find(group, queue);
-  if (before == offset) return {};
+  const std::optional<QueueOffset> imposed = Imposed(group, queue);
+  if (imposed && offset != imposed) {
+    return Fail(Code::kConflict, "the group's offset has been reset to {}", *imposed);
+  }
+  if (!imposed && before == offset) return {};
 
   constexpr size_t kMostGathered = 10'000;
   if (gathered_.size() >= kMostGathered) SETTLE_TRY(Flush());
@@ -23,11 +35,31 @@ std::optional<QueueOffset> Offsets::Find(const broker::Group& group, QueueId que
   return std::nullopt;
 }
 
+Status Offsets::Impose(const broker::Decision& decision, const broker::Group& group,
+                       const std::map<QueueId, QueueOffset>& offsets) {
+  Flush(decision);
+  broker::OffsetsCommitted moved;
+  for (const auto& [queue, offset] : offsets) {
+    SETTLE_TRY(CheckWithin(decision.state.QueueAt(queue), offset));
+    moved.commits.push_back({group.id, queue, offset, /*rewound=*/true, /*imposed=*/true});
+  }
+  decision.journal.Record(moved);
+  return {};
+}
+
+std::optional<QueueOffset> Offsets::Imposed(const broker::Group& group, QueueId queue) const {
+  const broker::Progress* progress = FindIn(group.progress, queue);
+  if (progress == nullptr || !progress->imposed || gathered_.contains({group.id, queue})) return {};
+  return std::max(progress->offset, ledger_.state().QueueAt(queue).begin);
+}
+
 void Offsets::Flush(const broker::Decision& decision) {
-  if (gathered_.empty()) return;
-  const auto commits = std::views::values(gathered_);
-  decision.journal.Record(broker::OffsetsCommitted{{commits.begin(), commits.end()}});
+  broker::OffsetsCommitted committed;
+  for (const broker::OffsetCommit& commit : std::views::values(gathered_)) {
+    if (FindAgain(decision.state, commit.group, commit.queue)) committed.commits.push_back(commit);
+  }
   gathered_.clear();
+  if (!committed.commits.empty()) decision.journal.Record(committed);
 }
 
 Status Offsets::Flush() {

@@ -15,10 +15,17 @@ class Offsets {
 
   explicit Offsets(Ledger& ledger) : ledger_(ledger) {}
 
-  // Fails with kInvalid past the end of the queue, where it would skip messages yet to come.
+  // Fails with kInvalid past the end of the queue, where it would skip messages yet to come, and
+  // with kConflict if another offset has been imposed.
   Status Commit(const broker::Group& group, QueueId queue, QueueOffset offset);
 
   [[nodiscard]] std::optional<QueueOffset> Find(const broker::Group& group, QueueId queue) const;
+
+  // Moves the group, whatever its members are doing: their commits do not count until one of them
+  // has come to that offset.
+  Status Impose(const broker::Decision& decision, const broker::Group& group,
+                const std::map<QueueId, QueueOffset>& offsets);
+  [[nodiscard]] std::optional<QueueOffset> Imposed(const broker::Group& group, QueueId queue) const;
 
   // Logs what has gathered, as part of a decision that depends on it or must not be lost.
   void Flush(const broker::Decision& decision);

@@ -9,16 +9,26 @@ void Peer::TakeTurn(Task read) {
   GiveTurns();
 }
 
+bool Peer::TryTakeTurn() {
+  const bool taken = HasTurn();
+  if (taken) ++turns_;
+  return taken;
+}
+
+bool Peer::HasTurn() const {
+  constexpr int kMostTurns = 4;
+  return turns_ < kMostTurns && HasRoomForReply();
+}
+
 void Peer::EndTurn() {
   --turns_;
   GiveTurns();
 }
 
 void Peer::GiveTurns() {
-  constexpr int kMostTurns = 4;
   // A turn that ends at once must not deepen the stack.
   if (std::exchange(giving_, true)) return;
-  while (turns_ < kMostTurns && !waiting_.empty() && HasRoomForReply()) {
+  while (!waiting_.empty() && HasTurn()) {
     ++turns_;
     const Task read = std::move(waiting_.front());
     waiting_.pop_front();

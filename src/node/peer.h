@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/tasks.h"
+#include "wire/message.h"
 
 namespace settle::node {
 
@@ -15,10 +16,15 @@ class Peer {
   // Tells the client to divide the group's queues afresh.
   virtual void NotifyMembersChanged(std::string_view group) = 0;
 
+  // Asks a producer how this transaction ended. Returns whether the question could be sent.
+  virtual bool CheckTransaction(const wire::Message& half, int32_t check_number) = 0;
+
   // Runs `read`, which may make a large reply, when this peer has room for one. That may be at
   // once. Call EndTurn() when the reply is made, or is not going to be. So a client that asks for
   // much and reads nothing holds little.
   void TakeTurn(Task read);
+  // The same, only if it need not wait.
+  [[nodiscard]] bool TryTakeTurn();
   void EndTurn();
 
  protected:
@@ -30,6 +36,8 @@ class Peer {
   void DropWaitingTurns() { waiting_.clear(); }
 
  private:
+  [[nodiscard]] bool HasTurn() const;
+
   std::list<Task> waiting_;
   int turns_ = 0;
   bool giving_ = false;

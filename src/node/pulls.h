@@ -3,17 +3,22 @@
 #include <functional>
 #include <memory>
 
-#include "broker/filter.h"
+#include "node/division.h"
+#include "node/filters.h"
 #include "node/ledger.h"
 #include "node/long_polls.h"
-#include "node/peer.h"
+#include "node/lookups.h"
+#include "node/offsets.h"
+#include "node/rivalries.h"
+#include "node/send_backs.h"
 
 namespace settle::node {
 
 struct PullRequest {
+  GroupId group{};
   QueueId queue;
   QueueOffset offset = 0;
-  broker::Filter filter;
+  ReadersFilter filter;
   int max_messages = 1;
   size_t max_bytes = std::numeric_limits<size_t>::max();
   Duration wait{};  // For a message, if there is none yet.
@@ -25,7 +30,7 @@ struct Pulled {
     kFound,
     kNothingNew,
     kNoMatch,      // There were messages, but the filter took none. Go on from `next` at once.
-    kOffsetMoved,  // The offset is outside the queue.
+    kOffsetMoved,  // The offset is outside the queue, or another has been imposed.
   };
 
   Outcome outcome{};
@@ -43,11 +48,21 @@ class Pulls {
   static constexpr int kMostMessages = 1024;
   static constexpr size_t kMostBytes = 256 * kKiB;
 
-  Pulls(Ledger& ledger, LongPolls& polls) : ledger_(ledger), polls_(polls) {}
+  Pulls(Ledger& ledger, LongPolls& polls, Offsets& offsets, SendBacks& send_backs,
+        const Sessions& sessions, const Rivalries& rivalries)
+      : ledger_(ledger),
+        polls_(polls),
+        offsets_(offsets),
+        send_backs_(send_backs),
+        sessions_(sessions),
+        rivalries_(rivalries) {}
 
   // Calls `done` at most once, perhaps at once; never, if the peer disconnects while it waits.
   // `done` must keep `peer` alive.
   void Pull(Peer& peer, PullRequest request, Done done);
+
+  // As Offsets::Commit(), but also fails with kConflict if this reader only follows others.
+  Status Commit(const Peer& peer, const Seat& seat, QueueOffset offset);
 
  private:
   struct Job {
@@ -56,16 +71,25 @@ class Pulls {
     MonoTime deadline;
     Done done;
     bool has_waited = false;
+    Claim claim{};
+    bool has_rivals = false;
   };
   using JobPtr = std::shared_ptr<Job>;
 
+  [[nodiscard]] Result<Seat> SeatOf(const Job& job) const;
   void Attempt(const JobPtr& job);
+  void Wait(const JobPtr& job, Duration at_most);
   void Read(const JobPtr& job);
   void OnPage(const JobPtr& job, Result<store::QueuePage> page);
+  void Deliver(const JobPtr& job, store::QueuePage page);
   void Finish(const Job& job, Pulled::Outcome outcome, store::QueuePage page);
 
   Ledger& ledger_;
   LongPolls& polls_;
+  Offsets& offsets_;
+  SendBacks& send_backs_;
+  const Sessions& sessions_;
+  const Rivalries& rivalries_;
 };
 
 }  // namespace settle::node

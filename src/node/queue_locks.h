@@ -18,10 +18,12 @@ class QueueLocks {
 
   QueueLocks(Ledger& ledger, const Sessions& sessions);
 
-  // As broker::LockQueues(), creating the group on first use.
+  // As broker::LockQueues(), creating the group on first use. Of two connections with one client
+  // id, only one can hold a lock; and a member that only follows others gets none.
   Result<std::vector<QueueId>> Lock(const Peer& peer, std::string_view group,
                                     std::string_view client_id, std::vector<QueueId> queues);
-  Status Unlock(std::string_view group, std::string_view client_id, std::vector<QueueId> queues);
+  Status Unlock(const Peer& peer, std::string_view group, std::string_view client_id,
+                std::vector<QueueId> queues);
 
   void Disconnect(const Peer& peer);
   void Tick();
@@ -31,6 +33,8 @@ class QueueLocks {
     MonoTime ends;
     const Peer* peer = nullptr;
   };
+
+  [[nodiscard]] bool IsHeldElsewhere(const Peer& peer, GroupId group, QueueId queue) const;
 
   Ledger& ledger_;
   const Sessions& sessions_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "broker/groups.h"
 #include "broker/names.h"
 #include "broker/topics.h"
@@ -11,7 +12,11 @@ namespace {
 
 Member MakeMember(Peer& peer, const std::string& client_id,
                   const wire::Heartbeat::Consumer& consumer) {
-  Member member{.peer = &peer, .client_id = client_id, .broadcast = consumer.broadcast};
+  Member member{.peer = &peer,
+                .client_id = client_id,
+                .broadcast = consumer.broadcast,
+                .type = consumer.type,
+                .start_policy = consumer.start_policy};
   for (const wire::Subscription& wanted : consumer.subscriptions) {
     member.interests.insert_or_assign(
         wanted.topic, Interest{wanted, broker::CompileFilter(wanted.language, wanted.expression)});
@@ -19,17 +24,19 @@ Member MakeMember(Peer& peer, const std::string& client_id,
   return member;
 }
 
-bool DivideAlike(const Member& left, const Member& right) {
-  return left.client_id == right.client_id &&
-         std::ranges::equal(std::views::keys(left.interests), std::views::keys(right.interests));
+bool HaveSameTopics(const Member& left, const Member& right) {
+  return std::ranges::equal(std::views::keys(left.interests), std::views::keys(right.interests));
 }
 
 }  // namespace
 
 size_t Footprint(const wire::Heartbeat& heartbeat) {
   size_t bytes = 0;
+  for (const std::string& group : heartbeat.producer_groups)
+    bytes += 2 * (sizeof group + group.size());
   for (const wire::Heartbeat::Consumer& consumer : heartbeat.consumers) {
-    bytes += sizeof(Member) + 2 * consumer.group.size() + heartbeat.client_id.size();
+    bytes += sizeof(Member) + 2 * consumer.group.size() + heartbeat.client_id.size() +
+             consumer.type.size() + consumer.start_policy.size();
     for (const wire::Subscription& wanted : consumer.subscriptions) {
       bytes += sizeof(Interest) + 2 * wanted.topic.size() + wanted.language.size() +
                broker::FilterFootprint(wanted.expression);
@@ -39,7 +46,6 @@ size_t Footprint(const wire::Heartbeat& heartbeat) {
 }
 
 Status Sessions::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
-  SETTLE_TRY(broker::CheckClientId(heartbeat.client_id));
   Session& session = sessions_[&peer];
   session.heard_at = ledger_.clock().Mono();
 
@@ -77,10 +83,52 @@ void Sessions::Join(Peer& peer, const std::string& client_id,
                     const wire::Heartbeat::Consumer& consumer) {
   Member member = MakeMember(peer, client_id, consumer);
   std::vector<Member>& members = groups_[consumer.group];
-  const auto known = std::ranges::find(members, &peer, &Member::peer);
-  const bool news = known == members.end() || !DivideAlike(*known, member);
-  (known == members.end() ? members.emplace_back() : *known) = std::move(member);
-  if (news) NotifyMembers(consumer.group);
+  const auto alike = std::ranges::find_if(
+      members, [&member](const Member& other) { return HaveSameTopics(other, member); });
+  member.faction = alike != members.end() ? alike->faction : ++last_faction_;
+  const auto found = std::ranges::find(members, &peer, &Member::peer);
+  Member& known = found == members.end() ? members.emplace_back() : *found;
+  const bool news = known.faction != member.faction || known.client_id != member.client_id;
+  member.divides = known.divides;
+  known = std::move(member);
+  ReportConflicts(consumer.group, known);
+  if (!news) return;
+  NoteFactions(consumer.group);
+  NotifyMembers(consumer.group);
+}
+
+void Sessions::ReportConflicts(const std::string& group, const Member& member) {
+  const std::span<const Member> members = MembersOf(group);
+  if (member.broadcast) return;
+  if (std::ranges::count(members, member.client_id, &Member::client_id) > 1) {
+    conflicts_.Report(Conflicts::Kind::kSharedClientId, group,
+                      fmt::format("several members have the client id {}, and are told apart by "
+                                  "connection; give each its own instance name",
+                                  Quoted(member.client_id)));
+  }
+  const auto other = std::ranges::find_if(
+      members, [&member](const Member& each) { return each.faction != member.faction; });
+  if (other != members.end()) {
+    conflicts_.Report(Conflicts::Kind::kDifferentTopics, group,
+                      fmt::format("members {} and {} subscribe to different topics, so each topic "
+                                  "is divided only among members that agree",
+                                  Quoted(member.client_id), Quoted(other->client_id)));
+  }
+}
+
+void Sessions::NoteFactions(const std::string& group) {
+  const std::span<const Member> members = MembersOf(group);
+  if (std::ranges::adjacent_find(members, std::not_equal_to(), &Member::faction) != members.end()) {
+    split_.insert(group);
+  } else {
+    split_.erase(group);
+  }
+}
+
+void Sessions::NoteDividing(const Peer& peer, std::string_view group) {
+  if (auto* members = FindIn(groups_, group)) {
+    for (Member& member : *members) member.divides = member.divides || member.peer == &peer;
+  }
 }
 
 void Sessions::Leave(const Peer& peer, std::string_view group) {
@@ -90,6 +138,7 @@ void Sessions::Leave(const Peer& peer, std::string_view group) {
   std::vector<Member>& members = groups_.at(name);
   members.erase(std::ranges::find(members, &peer, &Member::peer));
   if (members.empty()) groups_.erase(name);
+  NoteFactions(name);
   NotifyMembers(name);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/hash_map.h"
 #include "broker/filter.h"
+#include "node/conflicts.h"
 #include "node/ledger.h"
 #include "node/peer.h"
 #include "wire/heartbeat.h"
@@ -24,6 +25,12 @@ struct Member {
   std::string client_id;
   bool broadcast = false;
   std::map<std::string, Interest, std::less<>> interests;  // By topic.
+  std::string type;
+  std::string start_policy;
+
+  // The same for members with the same topics. Older ones have lower numbers. See division.h.
+  uint64_t faction = 0;
+  bool divides = false;  // It picks its queues by the list of members.
 };
 
 // About how much memory Sessions keeps for this heartbeat.
@@ -34,7 +41,7 @@ class Sessions {
  public:
   static constexpr Duration kExpiry = 120s;
 
-  explicit Sessions(Ledger& ledger) : ledger_(ledger) {}
+  Sessions(Ledger& ledger, Conflicts& conflicts) : ledger_(ledger), conflicts_(conflicts) {}
 
   // Replaces all that is known of the peer, and tells each group whose members or topics change.
   // It also logs new groups, topics and subscriptions, but never waits for the disk. One group's
@@ -49,6 +56,11 @@ class Sessions {
   [[nodiscard]] std::span<const Member> MembersOf(std::string_view group) const;
   [[nodiscard]] const Member* FindMember(const Peer& peer, std::string_view group) const;
 
+  [[nodiscard]] bool HasFactions(std::string_view group) const { return split_.contains(group); }
+
+  // The peer has asked for the list of members.
+  void NoteDividing(const Peer& peer, std::string_view group);
+
   // Has the group's members divide its queues afresh.
   void NotifyMembers(std::string_view group) const;
 
@@ -60,10 +72,15 @@ class Sessions {
 
   Status Enrol(const wire::Heartbeat::Consumer& consumer);
   void Join(Peer& peer, const std::string& client_id, const wire::Heartbeat::Consumer& consumer);
+  void ReportConflicts(const std::string& group, const Member& member);
+  void NoteFactions(const std::string& group);
 
   Ledger& ledger_;
+  Conflicts& conflicts_;
   std::map<const Peer*, Session> sessions_;
   NameMap<std::vector<Member>> groups_;
+  std::set<std::string, std::less<>> split_;  // The groups with several factions.
+  uint64_t last_faction_ = 0;
   MonoTime swept_at_;
 };
 

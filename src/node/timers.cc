@@ -1,6 +1,7 @@
 #include "node/timers.h"
 
 #include "base/logging.h"
+#include "broker/firing.h"
 #include "broker/row_keys.h"
 #include "broker/timers.h"
 
@@ -8,22 +9,32 @@ namespace settle::node {
 namespace {
 
 constexpr size_t kMostTimersInRound = 1024;
-constexpr size_t kMostBytesLoaded = 1 * kMiB;
 constexpr broker::TimerId kNoTimer{.due = WallTime::max()};
 
 }  // namespace
 
-struct Timers::Round {
-  struct Due {
-    broker::TimerId id;
-    broker::Timer timer;
-  };
-
-  store::Rows rows;
-  std::deque<Due> due;
+struct Timers::Due {
+  broker::TimerId id;
+  broker::Timer timer;
 };
 
-Timers::Timers(Ledger& ledger) : ledger_(ledger) { ledger.Watch(*this); }
+Timers::Timers(Ledger& ledger, Fetcher& fetcher, broker::Producers& producers)
+    : ledger_(ledger), fetcher_(fetcher), producers_(producers) {
+  ledger.Watch(*this);
+}
+
+void Timers::Recall(std::string topic, broker::TimerId id, Position message,
+                    std::function<void(const Status&)> done) {
+  const std::string key = broker::TimerKey(id);
+  auto decide = [topic = std::move(topic), id, key, message](
+                    const auto& decision, const store::Rows& rows, const Loaded& loaded) -> Status {
+    if (loaded && loaded->message.topic != topic) {
+      return Fail(Code::kConflict, "the recall handle is of another topic");
+    }
+    return broker::Recall(decision, id, rows.Find(key), message);
+  };
+  fetcher_.Add({{key}, message, std::move(decide), std::move(done)});
+}
 
 void Timers::OnChange(const broker::Change& change, Position position) {
   if (const auto* set = std::get_if<broker::TimerSet>(&change)) {
@@ -37,6 +48,7 @@ void Timers::Tick() {
     earliest_ = {};
   }
   if (in_round_ || earliest_.due > ledger_.clock().Wall()) return;
+  if (ledger_.store().headroom() == Headroom::kNoCopies) return;
   in_round_ = true;
   ledger_.store().tables().Scan(broker::TimerKey(std::exchange(earliest_, kNoTimer)),
                                 std::string(broker::kAfterTimerKeys), kMostTimersInRound,
@@ -50,48 +62,39 @@ void Timers::OnScanned(Result<store::Rows> rows) {
   }
   if (rows->resume()) earliest_ = std::min(earliest_, broker::ParseTimerKey(*rows->resume()));
 
-  const auto round = std::make_shared<Round>(Round{.rows = std::move(*rows)});
+  std::vector<Due> due;
+  std::vector<std::optional<Position>> messages;
   const WallTime now = ledger_.clock().Wall();
-  for (const std::string& key : round->rows.keys()) {
+  for (const std::string& key : rows->keys()) {
     const broker::TimerId id = broker::ParseTimerKey(key);
     if (id.due > now) {
       earliest_ = std::min(earliest_, id);
       break;
     }
-    if (Result<broker::Timer> timer = broker::DecodeTimer(*round->rows.Find(key))) {
-      round->due.push_back({id, std::move(*timer)});
+    if (auto timer = broker::DecodeRow<broker::Timer>(*rows->Find(key))) {
+      messages.emplace_back(timer->message.position);
+      due.push_back({id, std::move(*timer)});
     } else {
       TryAgainLater(timer.error());
     }
   }
-  LoadMessages(round);
-}
-
-void Timers::LoadMessages(const RoundPtr& round) {
-  if (round->due.empty()) {
+  auto fire = [this, rows = std::move(*rows), due = std::move(due)](
+                  const broker::Decision& decision, size_t index, const Loaded& message) {
+    // It may have ended meanwhile.
+    if (rows.Find(broker::TimerKey(due[index].id)) != nullptr) Fire(decision, due[index], message);
+  };
+  DecideOnEach(ledger_, std::move(messages), std::move(fire), [this] {
     in_round_ = false;
-    return Tick();
-  }
-  std::vector<Position> positions;
-  positions.reserve(round->due.size());
-  for (const Round::Due& due : round->due) positions.push_back(due.timer.message);
-  ledger_.store().messages().Load(
-      std::move(positions), kMostBytesLoaded, [this, round](auto loaded) {
-        ledger_.DecideWhenRoom([this, round, loaded = std::move(loaded)](const auto& decision) {
-          for (const auto& message : loaded) Fire(decision, *round, message);
-          LoadMessages(round);
-        });
-      });
+    Tick();
+  });
 }
 
-void Timers::Fire(const broker::Decision& decision, Round& round,
-                  const Result<store::LoadedMessage>& message) {
-  const Round::Due due = std::move(round.due.front());
-  round.due.pop_front();
-  if (round.rows.Find(broker::TimerKey(due.id)) == nullptr) return;  // It has ended meanwhile.
+void Timers::Fire(const broker::Decision& decision, const Due& due, const Loaded& message) {
   if (!message) return TryAgainLater(message.error());
-  const Status fired = broker::FireTimer(decision, due.id, due.timer, *message);
-  if (!fired) TryAgainLater(fired.error());
+  const Status fired = broker::FireTimer(decision, producers_, due.id, due.timer, *message);
+  if (fired) return;
+  if (fired.error().code != Code::kNoSpace) return TryAgainLater(fired.error());
+  earliest_ = std::min(earliest_, due.id);
 }
 
 // The timer stays set, and those after it go ahead.

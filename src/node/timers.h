@@ -1,33 +1,35 @@
 #pragma once
 
-#include <memory>
-
 #include "broker/changes.h"
+#include "broker/transactions.h"
+#include "node/fetching.h"
 #include "node/ledger.h"
 
 namespace settle::node {
 
 // Fires the broker's timers when they are due, in order. The timers are rows on disk; all that is
-// kept here is a bound on the earliest.
+// kept here is a bound on the earliest. While the disk has no room for copies, they wait.
 class Timers final : private Ledger::Observer {
  public:
-  explicit Timers(Ledger& ledger);
+  Timers(Ledger& ledger, Fetcher& fetcher, broker::Producers& producers);
+
+  // As broker::Recall(), for a message sent to that topic. `done` must wait at the gate.
+  void Recall(std::string topic, broker::TimerId id, Position message,
+              std::function<void(const Status&)> done);
 
   void Tick();
 
  private:
-  // The timers that one scan found due.
-  struct Round;
-  using RoundPtr = std::shared_ptr<Round>;
+  struct Due;
 
   void OnChange(const broker::Change& change, Position position) override;
   void OnScanned(Result<store::Rows> rows);
-  void LoadMessages(const RoundPtr& round);
-  void Fire(const broker::Decision& decision, Round& round,
-            const Result<store::LoadedMessage>& message);
+  void Fire(const broker::Decision& decision, const Due& due, const Loaded& message);
   void TryAgainLater(const Error& why);
 
   Ledger& ledger_;
+  Fetcher& fetcher_;
+  broker::Producers& producers_;
   broker::TimerId earliest_;  // No timer is before this, but those in a round or that failed.
   bool in_round_ = false;
   std::optional<MonoTime> try_again_at_;

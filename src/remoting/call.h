@@ -23,6 +23,9 @@ class Responder {
   void Refuse(wire::ResultCode code, std::string_view why) const { Reply(code, {}, {}, why); }
   void Finish(const Status& status) const { status ? Reply() : Refuse(status.error()); }
 
+  // For a reply that depends on nothing stored.
+  void ReplyAtOnce() { timing_ = Timing::kAtOnce; }
+
   [[nodiscard]] Connection& connection() const { return connection_; }
   [[nodiscard]] node::Node& node() const { return connection_.service().node; }
   [[nodiscard]] bool is_one_way() const { return one_way_; }

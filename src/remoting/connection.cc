@@ -2,6 +2,8 @@
 
 #include "base/logging.h"
 #include "remoting/requests.h"
+#include "wire/edited_message.h"
+#include "wire/fields.h"
 
 namespace settle::remoting {
 namespace {
@@ -45,7 +47,10 @@ bool Connection::Take(std::string_view bytes) {
     Close(frame.error());
     return false;
   }
-  if (frame->header.is_response()) return true;
+  if (frame->header.is_response()) {
+    service_.questions.OnAnswer(id(), *frame);
+    return true;
+  }
   encoding_ = frame->header.encoding;
   if (Dispatch(*this, *frame)) return true;
 
@@ -93,16 +98,54 @@ void Connection::ChargeForHeld() {
 
 void Connection::ChargeForSession(size_t bytes) { Charge(Recharge(session_charge_, bytes)); }
 
-void Connection::Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
-                        std::string_view body) {
+void Connection::SendRequest(wire::RequestCode code, int32_t flags,
+                             std::span<const wire::Field> fields, std::string_view body) {
+  last_opaque_ = last_opaque_ % std::numeric_limits<int32_t>::max() + 1;
   Send(Timing::kAtOnce,
        {.encoding = encoding_,
         .code = Raw(code),
-        .opaque = last_opaque_ = last_opaque_ % std::numeric_limits<int32_t>::max() + 1,
-        .flags = wire::kOneWayFlag,
+        .opaque = last_opaque_,
+        .flags = flags,
         .version = wire::kVersion,
         .fields = fields},
        body);
+}
+
+void Connection::Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
+                        std::string_view body) {
+  SendRequest(code, wire::kOneWayFlag, fields, body);
+}
+
+void Connection::Ask(wire::RequestCode code, std::initializer_list<wire::Field> fields,
+                     std::string_view body, Questions::Done done) {
+  constexpr size_t kMostUnread = 8 * kMiB;
+  if (!open() || (backed_up() && Output().size() > kMostUnread)) {
+    return done(Fail(Code::kUnavailable, "the client is not reading its connection"));
+  }
+  SendRequest(code, 0, fields, body);
+  service_.questions.Await(id(), last_opaque_, std::move(done));
+}
+
+bool Connection::CheckTransaction(const wire::Message& half, int32_t check_number) {
+  if (!open() || backed_up()) return false;
+  wire::EditedMessage shown(half);
+  shown.Set(wire::property::kCheckCount, wire::Digits(check_number));
+  shown.message.store_host = store_host_;
+  std::string body;
+  wire::AppendMessage(body, shown.message);
+  std::string offset_id;
+  wire::AppendOffsetId(offset_id, store_host_, half.position);
+  const std::string_view id = wire::FindProperty(half.properties, wire::property::kClientId);
+  Notify(wire::RequestCode::kCheckTransaction,
+         {{"topic", half.topic},
+          {"tranStateTableOffset", wire::Digits(broker::StampOf(half))},
+          {"commitLogOffset", wire::Digits(Raw(half.position))},
+          {"msgId", id},
+          {"transactionId", id},
+          {"offsetMsgId", offset_id},
+          {"bname", service_.node.ledger.rules().broker}},
+         body);
+  return true;
 }
 
 void Connection::NotifyMembersChanged(std::string_view group) {
@@ -127,6 +170,7 @@ void Connection::OnClosed(const Error& why) {
   }
   held_ = {};
   DropWaitingTurns();
+  service_.questions.OnClosed(id());
   service_.node.Disconnect(*this);
 }
 

@@ -6,6 +6,7 @@
 #include "node/node.h"
 #include "remoting/endpoint.h"
 #include "remoting/held_replies.h"
+#include "remoting/questions.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
 
@@ -16,6 +17,7 @@ struct Service {
   node::Node& node;
   Endpoint endpoint;
   wire::FrameDecoder decoder;
+  Questions questions{node.ledger.clock()};
 };
 
 // When a reply may leave.
@@ -35,6 +37,11 @@ class Connection final : public net::Stream, public node::Peer {
   void Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
               std::string_view body = {});
   void NotifyMembersChanged(std::string_view group) override;
+  bool CheckTransaction(const wire::Message& half, int32_t check_number) override;
+
+  // Sends a request, and gives `done` the client's answer or why there is none, perhaps at once.
+  void Ask(wire::RequestCode code, std::initializer_list<wire::Field> fields, std::string_view body,
+           Questions::Done done);
 
   // Counts what the node keeps from this client's latest heartbeat against the memory budget.
   void ChargeForSession(size_t bytes);
@@ -53,6 +60,8 @@ class Connection final : public net::Stream, public node::Peer {
 
   // Returns false if the frame must be offered again later.
   bool Take(std::string_view bytes);
+  void SendRequest(wire::RequestCode code, int32_t flags, std::span<const wire::Field> fields,
+                   std::string_view body);
   void ReleaseOldestHeld();
   void ChargeForHeld();
   void CarryOn();

@@ -7,9 +7,19 @@ namespace settle::remoting {
 Status HandleCommitOffset(Call& call) {
   const auto offset = call.fields.Number<int64_t>("commitOffset");
   SETTLE_ASSIGN(const node::Seat seat, ReadSeat(call));
-  node::Offsets& offsets = call.node().offsets;
-  SETTLE_TRY(offsets.Commit(seat.group, seat.queue, offset));
-  if (!call.is_one_way()) SETTLE_TRY(offsets.Flush());
+  node::Node& node = call.node();
+  // Tools set offsets this way too, and they alone wait for the answer without being members.
+  const bool by_operator =
+      !call.is_one_way() && node.offsets.Imposed(seat.group, seat.queue) &&
+      node.sessions.FindMember(call.connection(), seat.group.config.name) == nullptr;
+  if (by_operator) {
+    SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
+      return node.offsets.Impose(decision, seat.group, {{seat.queue, offset}});
+    }));
+  } else {
+    SETTLE_TRY(node.pulls.Commit(call.connection(), seat, offset));
+  }
+  if (!call.is_one_way()) SETTLE_TRY(node.offsets.Flush());
   call.Reply();
   return {};
 }

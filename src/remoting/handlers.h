@@ -8,6 +8,26 @@ namespace settle::remoting {
 // send.cc
 Status HandleSend(Call& call);
 
+// reply.cc
+Status HandleSendReply(Call& call);
+
+// end_transaction.cc
+Status HandleEndTransaction(Call& call);
+
+// recall.cc
+Status HandleRecall(Call& call);
+
+// pop.cc
+Status HandlePop(Call& call);
+
+// receipts.cc
+Status HandleAck(Call& call);
+Status HandleChangeInvisibleTime(Call& call);
+
+// assignment.cc
+Status HandleQueryAssignment(Call& call);
+Status HandleSetConsumeMode(Call& call);
+
 // pull.cc
 Status HandlePull(Call& call);
 
@@ -25,12 +45,14 @@ Status HandleSearchOffset(Call& call);
 Status HandleEarliestStoreTime(Call& call);
 
 // find_messages.cc
+Status HandleFindMessages(Call& call);
 Status HandleViewMessage(Call& call);
 
 // membership.cc
 Status HandleHeartbeat(Call& call);
 Status HandleUnregister(Call& call);
 Status HandleListMembers(Call& call);
+Status HandleCheckFilter(Call& call);
 
 // queue_locks.cc
 Status HandleLockQueues(Call& call);

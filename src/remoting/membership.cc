@@ -8,12 +8,13 @@ Status HandleHeartbeat(Call& call) {
   SETTLE_ASSIGN(const wire::Heartbeat heartbeat, wire::DecodeHeartbeat(call.body));
   Connection& connection = call.connection();
   connection.ChargeForSession(node::Footprint(heartbeat));
-  if (connection.open()) call.Finish(call.node().sessions.OnHeartbeat(connection, heartbeat));
+  if (connection.open()) call.Finish(call.node().OnHeartbeat(connection, heartbeat));
   return {};
 }
 
 Status HandleUnregister(Call& call) {
   call.node().sessions.Leave(call.connection(), call.fields.OptionalText("consumerGroup"));
+  call.node().producers.Leave(call.connection(), call.fields.OptionalText("producerGroup"));
   call.Reply();
   return {};
 }
@@ -21,10 +22,10 @@ Status HandleUnregister(Call& call) {
 Status HandleListMembers(Call& call) {
   const std::string_view group = call.fields.Text("consumerGroup");
   SETTLE_TRY(call.fields.status());
-  std::set<std::string_view> ids;
-  for (const node::Member& member : call.node().sessions.MembersOf(group)) {
-    ids.insert(member.client_id);
-  }
+  node::Sessions& sessions = call.node().sessions;
+  sessions.NoteDividing(call.connection(), group);
+  const std::vector<std::string> ids =
+      node::MemberIdsFor(sessions.MembersOf(group), sessions.FindMember(call.connection(), group));
   // An empty list would make the client drop its queues; an error leaves them as they are.
   if (ids.empty()) {
     call.Refuse(wire::ResultCode::kSystemError,
@@ -33,6 +34,13 @@ Status HandleListMembers(Call& call) {
   }
   const boost::json::object body{{"consumerIdList", boost::json::array(ids.begin(), ids.end())}};
   call.Reply({}, serialize(body));
+  return {};
+}
+
+Status HandleCheckFilter(Call& call) {
+  SETTLE_ASSIGN(const wire::Subscription wanted, wire::DecodeFilterCheck(call.body));
+  SETTLE_TRY(call.node().filters.Compile(wanted.language, wanted.expression));
+  call.Reply();
   return {};
 }
 

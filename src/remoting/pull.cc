@@ -1,10 +1,11 @@
+#include "broker/groups.h"
 #include "remoting/handlers.h"
 #include "remoting/seat.h"
 
 namespace settle::remoting {
 namespace {
 
-wire::ResultCode ResultCodeOf(node::Pulled::Outcome outcome) {
+wire::ResultCode ResultOfPull(node::Pulled::Outcome outcome) {
   switch (outcome) {
     case node::Pulled::Outcome::kFound:
       return wire::ResultCode::kSuccess;
@@ -20,7 +21,7 @@ wire::ResultCode ResultCodeOf(node::Pulled::Outcome outcome) {
 
 void ReplyToPull(const Responder& responder, const Result<node::Pulled>& pulled) {
   if (!pulled) return responder.Refuse(pulled.error());
-  responder.Reply(ResultCodeOf(pulled->outcome),
+  responder.Reply(ResultOfPull(pulled->outcome),
                   Fields{{"nextBeginOffset", wire::Digits(pulled->page.next)},
                          {"minOffset", wire::Digits(pulled->begin)},
                          {"maxOffset", wire::Digits(pulled->end)},
@@ -48,21 +49,27 @@ Status HandlePull(Call& call) {
   std::string_view language = in.OptionalText("expressionType");
   if (language.empty()) language = wire::kTagLanguage;
   SETTLE_TRY(in.status());
-  if (request.max_messages < 1) return Fail(Code::kInvalid, "field 'maxMsgNums' must be positive");
+  if (request.max_messages < 0) return Fail(Code::kInvalid, "field 'maxMsgNums' is negative");
+  // The Go client's Poll() asks for none, and RocketMQ gives it one.
+  request.max_messages = std::max(request.max_messages, 1);
   if ((flags & wire::kPullHasClassFilter) != 0) {
     return Fail(Code::kBadFilter, "class filters run clients' code on the server; use SQL92");
   }
 
   node::Node& node = call.node();
   SETTLE_ASSIGN(const node::Seat seat, ReadSeat(call));
+  SETTLE_TRY(broker::CheckMayRead(seat.group, seat.group.broadcast));
+  request.group = seat.group.id;
   request.queue = seat.queue;
-  SETTLE_ASSIGN(request.filter, (flags & wire::kPullHasExpression) != 0
-                                    ? node.filters.Compile(language, expression)
-                                    : node.filters.Subscribed(call.connection(), seat.group,
-                                                              seat.topic, language, version));
+  if ((flags & wire::kPullHasExpression) != 0) {
+    SETTLE_ASSIGN(request.filter.filter, node.filters.Compile(language, expression));
+  } else {
+    SETTLE_ASSIGN(request.filter, node.filters.Subscribed(call.connection(), seat.group, seat.topic,
+                                                          language, version));
+  }
   // The next pull brings the offset again, so a failure here need not fail this one.
   if ((flags & wire::kPullCommitsOffset) != 0 && commit) {
-    std::ignore = node.offsets.Commit(seat.group, seat.queue, *commit);
+    std::ignore = node.pulls.Commit(call.connection(), seat, *commit);
   }
 
   node.pulls.Pull(call.connection(), std::move(request),

@@ -55,7 +55,8 @@ Status HandleUnlockQueues(Call& call) {
     const broker::Topic* topic = node.ledger.state().topics.Find(name);
     if (topic != nullptr) queues.push_back({topic->id, number});
   }
-  SETTLE_TRY(node.queue_locks.Unlock(request.group, request.client_id, std::move(queues)));
+  SETTLE_TRY(node.queue_locks.Unlock(call.connection(), request.group, request.client_id,
+                                     std::move(queues)));
   call.Reply();
   return {};
 }

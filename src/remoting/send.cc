@@ -1,10 +1,46 @@
+#include "broker/storing.h"
 #include "remoting/handlers.h"
+#include "remoting/recall_handle.h"
 #include "remoting/send_header.h"
 #include "wire/properties.h"
 
 namespace settle::remoting {
+namespace {
+
+void ReplyToSend(Call& call, std::string_view topic, const broker::Sent& sent) {
+  std::string ids;
+  for (const Position position : sent.positions) {
+    if (!ids.empty()) ids += ',';
+    wire::AppendOffsetId(ids, call.connection().store_host(), position);
+  }
+  const std::string recall_handle =
+      sent.timer
+          ? RecallHandle{std::string(topic), sent.client_id, *sent.timer, sent.positions[0]}.ToText(
+                call.node().ledger.rules().broker)
+          : "";
+  const wire::Digits queue(sent.queue);
+  const wire::Digits offset(sent.offset);
+  const auto fields =
+      std::to_array<wire::Field>({{"msgId", ids},
+                                  {"queueId", queue},
+                                  {"queueOffset", offset},
+                                  {wire::property::kRegion, broker::kRegion},
+                                  {wire::property::kTraceOn, "true"},
+                                  sent.timer ? wire::Field{"recallHandle", recall_handle}
+                                             : wire::Field{"transactionId", sent.client_id}});
+  const bool waits = sent.timer || sent.transactional;
+  call.Reply(wire::ResultCode::kSuccess, std::span(fields).first(fields.size() - (waits ? 0 : 1)));
+}
+
+}  // namespace
 
 Status HandleSend(Call& call) {
+  node::Node& node = call.node();
+  // On a full disk, what came before may be unable to commit for now.
+  if (const Status room = broker::CheckRoomToSend(node.ledger.store().headroom()); !room) {
+    call.ReplyAtOnce();
+    return room;
+  }
   const bool short_names = call.header.code != Raw(wire::RequestCode::kSend);
   SETTLE_ASSIGN(SendHeader header, ReadSendHeader(call, short_names));
   broker::SendRequest& request = header.request;
@@ -17,20 +53,14 @@ Status HandleSend(Call& call) {
     request.messages = {&header.whole, 1};
   }
 
-  SETTLE_ASSIGN(const broker::Sent sent, call.node().ledger.Decide([&](const auto& decision) {
+  SETTLE_ASSIGN(const broker::Sent sent, node.ledger.Decide([&](const auto& decision) {
     return broker::Send(decision, request);
   }));
-
-  std::string ids;
-  for (const Position position : sent.positions) {
-    if (!ids.empty()) ids += ',';
-    wire::AppendOffsetId(ids, call.connection().store_host(), position);
+  if (sent.transactional) {
+    node.producers.Join(call.connection(), wire::FindProperty(header.whole.properties,
+                                                              wire::property::kProducerGroup));
   }
-  call.Reply({{"msgId", ids},
-              {"queueId", wire::Digits(sent.queue)},
-              {"queueOffset", wire::Digits(sent.offset)},
-              {wire::property::kRegion, broker::kRegion},
-              {wire::property::kTraceOn, "true"}});
+  ReplyToSend(call, request.topic, sent);
   return {};
 }
 

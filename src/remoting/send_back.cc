@@ -1,5 +1,4 @@
 #include "broker/groups.h"
-#include "node/send_backs.h"
 #include "remoting/handlers.h"
 
 namespace settle::remoting {
@@ -18,8 +17,8 @@ Status HandleSendBack(Call& call) {
   SETTLE_ASSIGN(const broker::Group* group, node.ledger.Decide([&](const auto& decision) {
     return broker::UseGroup(decision, group_name);
   }));
-  node::SendBack(node.ledger, node.offsets, group->id, message, request,
-                 [later = call.Defer()](const Status& status) { later->Finish(status); });
+  node.send_backs.SendBack(group->id, message, request,
+                           [later = call.Defer()](const Status& status) { later->Finish(status); });
   return {};
 }
 

@@ -92,17 +92,19 @@ Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databas
 }
 
 Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables) {
-  const std::string unfinished = kUnfinished;
-  SETTLE_TRY(disk.Remove(unfinished));
-  SETTLE_TRY(disk.MakeDirectory(unfinished));
-  SETTLE_TRY(tables.CopyTo(unfinished + "/tables"));
-  SETTLE_TRY(WriteSealedFile(disk, unfinished + "/state", Encode(checkpoint)));
-  SETTLE_TRY(disk.SyncDirectory(unfinished));
-  SETTLE_TRY(disk.Rename(unfinished, PathOf(checkpoint.mark.position)));
-  SETTLE_TRY(disk.SyncDirectory(kDirectory));
-
-  SETTLE_ASSIGN(const std::vector<Position> positions, ListCheckpoints(disk));
-  for (const Position old : positions | std::views::reverse | std::views::drop(kKept)) {
+  const Position position = checkpoint.mark.position;
+  SETTLE_ASSIGN(std::vector<Position> older, ListCheckpoints(disk));
+  if (std::erase(older, position) == 0) {
+    const std::string unfinished = kUnfinished;
+    SETTLE_TRY(disk.Remove(unfinished));
+    SETTLE_TRY(disk.MakeDirectory(unfinished));
+    SETTLE_TRY(tables.CopyTo(unfinished + "/tables"));
+    SETTLE_TRY(WriteSealedFile(disk, unfinished + "/state", Encode(checkpoint)));
+    SETTLE_TRY(disk.SyncDirectory(unfinished));
+    SETTLE_TRY(disk.Rename(unfinished, PathOf(position)));
+    SETTLE_TRY(disk.SyncDirectory(kDirectory));
+  }
+  for (const Position old : older | std::views::reverse | std::views::drop(kKept - 1)) {
     SETTLE_TRY(RemoveCheckpoint(disk, old));
   }
   return {};

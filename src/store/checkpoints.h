@@ -29,7 +29,8 @@ struct RestoredCheckpoint {
 Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databases,
                                              uint64_t new_log_id);
 
-// Publishes a checkpoint atomically, then removes all but the newest two.
+// Publishes a checkpoint atomically, then removes all but the newest two. After kNoSpace it may
+// be tried again.
 // Requires: the log is synced up to its mark, and `tables` holds exactly what came before that.
 Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables);
 

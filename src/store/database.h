@@ -14,7 +14,7 @@ namespace settle::store {
 // New values by key. No value removes the key.
 using RowChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// Rows on disk, sorted by key. Every call blocks. Any thread may read while one writes.
+// Rows on disk, sorted by key. Every call blocks. Thread-safe.
 class Database {
  public:
   using Visit = std::function<bool(std::string_view key, std::string_view value)>;
@@ -26,12 +26,22 @@ class Database {
   // Visits the keys from `from` up to but excluding `to`, until `visit` returns false.
   virtual Status Scan(std::string_view from, std::string_view to, const Visit& visit) const = 0;
 
-  // Atomic and durable.
+  // Atomic and durable. After kNoSpace it may be tried again.
   virtual Status Write(const RowChanges& changes) = 0;
+
+  // Gives back the space of the rows that have been removed from this range.
+  virtual Status Compact(std::string_view from, std::string_view to) = 0;
 
   // Makes a durable copy in a new directory, but does not sync its parent.
   virtual Status CopyTo(const std::string& path) = 0;
 };
+
+// Calls edit(key, value, changes) for each row in the range, and writes the changes a few at a
+// time.
+using RowEdit = std::function<void(std::string_view, std::string_view, RowChanges&)>;
+Status EditRows(Database& database, std::string from, std::string_view to, const RowEdit& edit);
+
+Status EraseRows(Database& database, std::string from, std::string_view to);
 
 // Opens databases in the data directory. Paths are as for Disk.
 class DatabaseEngine {

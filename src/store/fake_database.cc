@@ -51,6 +51,8 @@ class FakeDatabase final : public Database {
     return {};
   }
 
+  Status Compact(std::string_view /*from*/, std::string_view /*to*/) override { return {}; }
+
   Status CopyTo(const std::string& path) override { return Save(disk_, path, rows_); }
 
  private:

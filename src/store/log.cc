@@ -114,7 +114,14 @@ void Log::StartWrite() {
   // A write that stops at the end of a segment leaves a request standing for what follows.
   write.sync =
       write.closes_segment || std::exchange(sync_requested_, false) || options_.sync_every_write;
+  Perform(write);
+}
 
+void Log::RetryWrite() {
+  if (stalled_) Perform(*std::exchange(stalled_, std::nullopt));
+}
+
+void Log::Perform(const SegmentWriter::Write& write) {
   RunThen(
       machine_.log_writer, [this, write] { return writer_.Perform(write); },
       [this, write](Status status) { OnWritten(write, std::move(status)); });
@@ -128,6 +135,8 @@ void Log::OnWritten(const SegmentWriter::Write& write, Status status) {
     // The disk gets its next work before the replies go out.
     writing_ = written_ < end_ || sync_requested_;
     if (writing_) StartWrite();
+  } else if (status.error().code == Code::kNoSpace) {
+    stalled_ = write;
   }
   on_write_(std::move(status));
 }

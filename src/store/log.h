@@ -25,8 +25,8 @@ struct LogMark {
 // Only the loop's thread may use it.
 class Log {
  public:
-  // `on_write` is told, on the loop, each time durable() moves or a write fails. After a failure
-  // nothing more becomes durable.
+  // `on_write` is told, on the loop, each time durable() moves or a write fails. After kNoSpace
+  // the write waits for RetryWrite(). After any other failure nothing more becomes durable.
   Log(const Machine& machine, const Options& options, Segments& segments, LogFormat format,
       std::function<void(Status)> on_write);
 
@@ -49,6 +49,9 @@ class Log {
 
   // Has everything so far synced soon, even if not every write is.
   void RequestSync();
+
+  // Does nothing unless a write has found no space.
+  void RetryWrite();
 
   void Tick(MonoTime now);
 
@@ -76,6 +79,7 @@ class Log {
   void OpenBatch();
   void WriteSoon();
   void StartWrite();
+  void Perform(const SegmentWriter::Write& write);
   void OnWritten(const SegmentWriter::Write& write, Status status);
 
   Machine machine_;
@@ -100,6 +104,7 @@ class Log {
   std::deque<BatchHeader> sealed_;
 
   bool writing_ = false;  // A write is posted or under way; for ever, after a failure.
+  std::optional<SegmentWriter::Write> stalled_;
   bool sync_requested_ = false;
   Position declared_synced_{};  // The most that any batch header says.
   MonoTime last_tick_;

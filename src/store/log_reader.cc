@@ -7,18 +7,16 @@
 
 namespace settle::store {
 
-BlockCache::BlockCache(Segments& segments, const Options& options)
-    : segments_(segments),
-      block_bytes_(options.read_block_bytes),
-      memory_(options.read_blocks * block_bytes_) {
+BlockCache::BlockCache(const Options& options)
+    : block_bytes_(options.read_block_bytes), memory_(options.read_blocks * block_bytes_) {
   memory_.PreferHuge();
   for (size_t offset = 0; offset < memory_.size(); offset += block_bytes_) {
     blocks_.push_back({.memory = memory_.data() + offset});
   }
 }
 
-Result<BlockCache::Block*> BlockCache::Pin(Position position, Position written) {
-  SETTLE_ASSIGN(const auto segment, segments_.Open(position, /*direct=*/true));
+Result<BlockCache::Block*> BlockCache::Pin(const Segments::Segment& segment, Position position,
+                                           Position written) {
   const size_t offset = RoundDown(position - segment.base, block_bytes_);
   const Position start = segment.base + offset;
 
@@ -34,14 +32,13 @@ Result<BlockCache::Block*> BlockCache::Pin(Position position, Position written) 
     SETTLE_CHECK(block->pins == 0);
     *block = {.start = start, .memory = block->memory, .pins = 1, .loading = true};
     lock.unlock();
-    const Result<size_t> read = segment.file->Read(offset, {block->memory, block_bytes_});
+    const Result<size_t> read =
+        segment.file->Read(offset, {block->memory, std::min(block_bytes_, written - start)});
     lock.lock();
-    *block = {.start = start,
-              .memory = block->memory,
-              .size = std::min(read.value_or(0), written - start)};
+    *block = {.start = start, .memory = block->memory, .size = read.value_or(0)};
     loaded_.notify_all();
     SETTLE_TRY(read);
-    if (!block->Holds(position)) return Fail(segments_.Damage(position));
+    if (!block->Holds(position)) return nullptr;
   }
   ++block->pins;
   block->last_used = ++uses_;
@@ -55,10 +52,6 @@ void BlockCache::Unpin(Block& block) {
 
 LogReader::LogReader(Segments& segments, BlockCache& cache, LogFormat format, Position written)
     : segments_(segments), cache_(cache), format_(format), written_(written) {}
-
-LogReader::~LogReader() {
-  if (block_ != nullptr) cache_.Unpin(*block_);
-}
 
 void LogReader::Expect(size_t count, Position first, Position last) {
   constexpr size_t kRecordsWorthABlock = 4;
@@ -81,7 +74,10 @@ Result<Record> LogReader::Read(Position position, size_t size) {
 // Gives nothing for a range that cannot be a record's.
 Result<std::string_view> LogReader::Fetch(Position position, size_t size) {
   if (position >= written_ || size > std::min(written_ - position, kMaxBatchBytes)) return {};
-  if (!dense_) return FetchAlone(position, size);
+  if (block_ == nullptr || !block_->Holds(position)) {
+    SETTLE_TRY(MoveTo(position));
+    if (!dense_ || segment_.kept) return FetchAlone(position, size);
+  }
 
   SETTLE_ASSIGN(std::string_view piece, FetchFromBlock(position, size));
   if (piece.size() == size) return piece;
@@ -91,17 +87,30 @@ Result<std::string_view> LogReader::Fetch(Position position, size_t size) {
   return scratch_;
 }
 
+// Reading ahead in the growing segment could cache a page that is about to be written directly.
+Status LogReader::MoveTo(Position position) {
+  Unpin();
+  const bool ahead = dense_ && segments_.BaseAfter(position).value_or(written_ + 1) <= written_;
+  SETTLE_ASSIGN(segment_, segments_.Open(position, ahead ? Access::kInOrder : Access::kScattered));
+  return {};
+}
+
+void LogReader::Unpin() {
+  if (block_ != nullptr) cache_.Unpin(*std::exchange(block_, nullptr));
+}
+
 Result<std::string_view> LogReader::FetchAlone(Position position, size_t size) {
-  SETTLE_ASSIGN(const auto segment, segments_.Open(position, /*direct=*/false));
+  SETTLE_ASSIGN(const uint64_t offset, segment_.OffsetOf(position));
   scratch_.resize(size);
-  SETTLE_ASSIGN(const size_t read, segment.file->Read(position - segment.base, scratch_));
+  SETTLE_ASSIGN(const size_t read, segment_.file->Read(offset, scratch_));
   return std::string_view(scratch_).substr(0, read);
 }
 
 Result<std::string_view> LogReader::FetchFromBlock(Position position, size_t at_most) {
   if (block_ == nullptr || !block_->Holds(position)) {
-    if (block_ != nullptr) cache_.Unpin(*std::exchange(block_, nullptr));
-    SETTLE_ASSIGN(block_, cache_.Pin(position, written_));
+    Unpin();
+    SETTLE_ASSIGN(block_, cache_.Pin(segment_, position, written_));
+    if (block_ == nullptr) return Fail(segments_.Damage(position));
   }
   return std::string_view(block_->memory, block_->size).substr(position - block_->start, at_most);
 }

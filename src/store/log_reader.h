@@ -31,17 +31,16 @@ class BlockCache {
   };
 
   // Requires: fewer threads use it than it has blocks.
-  BlockCache(Segments& segments, const Options& options);
+  explicit BlockCache(const Options& options);
 
-  // Pins the block that holds `position`, reading it if need be. Bytes from `written` on are not
-  // yet final, and are left out.
-  Result<Block*> Pin(Position position, Position written);
+  // Pins the block that holds `position`, reading it if need be; null if the file ends before that.
+  // Bytes from `written` on are not yet final, and are left out.
+  Result<Block*> Pin(const Segments::Segment& segment, Position position, Position written);
   void Unpin(Block& block);
 
   [[nodiscard]] size_t block_bytes() const { return block_bytes_; }
 
  private:
-  Segments& segments_;
   size_t block_bytes_;
   Pages memory_;
   std::mutex mutex_;
@@ -57,19 +56,22 @@ class LogReader {
   LogReader(Segments& segments, BlockCache& cache, LogFormat format, Position written);
   LogReader(const LogReader&) = delete;
   LogReader& operator=(const LogReader&) = delete;
-  ~LogReader();
+  ~LogReader() { Unpin(); }
 
   // Says that `count` records between these positions are about to be read. If they lie close
-  // together they come through the block cache; if not, one by one through the kernel's.
+  // together they come through the block cache; if not, one by one.
   void Expect(size_t count, Position first, Position last);
 
-  // Fails with kCorrupt unless an intact record is there. Valid until the next call.
+  // Fails with kNotFound if cleaning has taken it, and otherwise with kCorrupt unless an intact
+  // record is there. Valid until the next call.
   Result<Record> Read(Position position);
   // The same, with one read fewer.
   Result<Record> Read(Position position, size_t size);
 
  private:
   Result<std::string_view> Fetch(Position position, size_t size);
+  Status MoveTo(Position position);
+  void Unpin();
   Result<std::string_view> FetchAlone(Position position, size_t size);
   Result<std::string_view> FetchFromBlock(Position position, size_t at_most);
 
@@ -78,7 +80,8 @@ class LogReader {
   LogFormat format_;
   Position written_;
   bool dense_ = false;
-  BlockCache::Block* block_ = nullptr;
+  Segments::Segment segment_;
+  BlockCache::Block* block_ = nullptr;  // Of that segment.
   std::string scratch_;
 };
 

@@ -9,7 +9,7 @@ namespace {
 // succeed without them. Writing them again makes that sync mean something.
 // Requires: the range is within one segment.
 Status RewriteAndSync(Segments& segments, Position from, Position to) {
-  SETTLE_ASSIGN(const auto segment, segments.Open(from, /*direct=*/true));
+  SETTLE_ASSIGN(const auto segment, segments.Open(from, Access::kDirect));
   const Pages buffer(1 * kMiB);
   for (Position at = from; at < to; at = at + buffer.size()) {
     const std::span<char> piece = buffer.span().first(std::min(buffer.size(), to - at));
@@ -22,7 +22,7 @@ Status RewriteAndSync(Segments& segments, Position from, Position to) {
 // Old bytes left beyond the end could pass for part of a new batch that is torn in its turn.
 Status CutAt(Segments& segments, const LogMark& end) {
   SETTLE_TRY(segments.RemoveAfter(end.segment));
-  SETTLE_ASSIGN(const auto segment, segments.Open(end.segment, /*direct=*/true));
+  SETTLE_ASSIGN(const auto segment, segments.Open(end.segment, Access::kDirect));
   SETTLE_TRY(segment.file->Truncate(end.position - end.segment));
   return segment.file->Sync();
 }

@@ -51,7 +51,7 @@ Result<bool> LogScanner::LaterBatchVouches() {
 Result<std::string_view> LogScanner::Fetch(Position position, size_t size) {
   if (position < buffered_from_ || position + size > buffered_from_ + buffered_) {
     constexpr size_t kReadAhead = 1 * kMiB;
-    SETTLE_ASSIGN(const auto segment, segments_.Open(position, /*direct=*/true));
+    SETTLE_ASSIGN(const auto segment, segments_.Open(position, Access::kDirect));
     const size_t wanted = RoundUp(std::max(size, kReadAhead), kBlockBytes);
     buffered_ = 0;
     buffered_from_ = position;
@@ -59,6 +59,31 @@ Result<std::string_view> LogScanner::Fetch(Position position, size_t size) {
                   segment.file->Read(position - segment.base, buffer_.span().first(wanted)));
   }
   return std::string_view(buffer_.data(), buffered_).substr(position - buffered_from_, size);
+}
+
+Status ForEachRecord(Segments& segments, LogFormat format, Position from, Position to,
+                     const std::function<Status(const Record&)>& visit) {
+  const Result<Segments::Segment> segment = segments.Open(from, Access::kInOrder);
+  if (!segment) return segment.error().code == Code::kNotFound ? Status() : Fail(segment.error());
+  if (!segment->kept) {
+    for (LogScanner scanner(segments, format, from); scanner.position() < to;) {
+      SETTLE_ASSIGN(const LogScanner::Batch batch, scanner.NextSynced());
+      for (const Record& record : batch.records) SETTLE_TRY(visit(record));
+    }
+    return {};
+  }
+
+  std::string bytes;
+  for (size_t index = 0; index < segment->kept->size(); ++index) {
+    const KeptMap::Entry entry = segment->kept->At(index);
+    if (entry.position < from || entry.position >= to) continue;
+    bytes.assign(entry.size, '\0');
+    SETTLE_TRY(segment->file->Read(entry.offset, bytes));
+    const std::optional<Record> record = format.ReadRecord(bytes, entry.position);
+    if (!record) return Fail(segments.Damage(entry.position));
+    SETTLE_TRY(visit(*record));
+  }
+  return {};
 }
 
 }  // namespace settle::store

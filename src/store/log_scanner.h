@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -50,5 +51,10 @@ class LogScanner {
   Position buffered_from_{};
   size_t buffered_ = 0;
 };
+
+// Visits the records from `from` up to `to` that cleaning has left. Requires: both are boundaries
+// of batches, within one extent, and synced.
+Status ForEachRecord(Segments& segments, LogFormat format, Position from, Position to,
+                     const std::function<Status(const Record&)>& visit);
 
 }  // namespace settle::store

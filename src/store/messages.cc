@@ -135,14 +135,15 @@ struct Loading {
 }  // namespace
 
 Messages::Messages(Worker& readers, const Options& options, Segments& segments, LogFormat format,
-                   const Log& log, const RecentIndex& recent, const SavedIndex& saved)
+                   const Log& log, const Indexes& indexes)
     : readers_(readers),
       segments_(segments),
       format_(format),
       log_(log),
-      recent_(recent),
-      saved_(saved),
-      blocks_(segments, options) {}
+      indexes_(indexes),
+      recent_(indexes.recent()),
+      saved_(indexes.saved()),
+      blocks_(options) {}
 
 // Runs work(LogReader&) on a reader thread.
 template <typename Work, typename Done>
@@ -252,6 +253,15 @@ void Messages::Seek(QueueRange range, std::function<bool(const IndexEntry&)> rea
     return range.end;
   };
   OffThread(std::move(bisect), std::move(done));
+}
+
+void Messages::Search(KeyQuery query, std::function<void(Result<Matches>)> done) {
+  std::vector<Position> recent = indexes_.recent_keys().Find(query.Hash(), query.stored);
+  OffThread(
+      [this, query = std::move(query), recent = std::move(recent)](LogReader& reader) {
+        return FindMatches(query, recent, indexes_.saved_keys(), segments_.Oldest(), reader);
+      },
+      std::move(done));
 }
 
 }  // namespace settle::store

@@ -6,19 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "store/indexes.h"
 #include "store/log.h"
 #include "store/log_reader.h"
-#include "store/queue_index.h"
+#include "store/search.h"
 #include "wire/message_filter.h"
 
 namespace settle::store {
-
-// The offsets from `begin` up to but excluding `end`.
-struct QueueRange {
-  QueueId queue;
-  QueueOffset begin = 0;
-  QueueOffset end = 0;
-};
 
 struct QueueRead {
   QueueRange range;                                   // Not empty, and all durable.
@@ -45,13 +39,14 @@ struct LoadedMessage : wire::StoredMessage {
 class Messages {
  public:
   Messages(Worker& readers, const Options& options, Segments& segments, LogFormat format,
-           const Log& log, const RecentIndex& recent, const SavedIndex& saved);
+           const Log& log, const Indexes& indexes);
 
   // Stops short of a damaged message. A read that starts at one fails with kCorrupt.
   void Read(QueueRead read, std::function<void(Result<QueuePage>)> done);
 
   // Loads these in order, stopping after the one that takes the total past `max_bytes`. A position
-  // with no intact message gives kCorrupt, whether it ever had one or not.
+  // that has been cleaned gives kNotFound. Any other with no intact message gives kCorrupt, whether
+  // it ever had one or not.
   void Load(std::vector<Position> positions, size_t max_bytes,
             std::function<void(std::vector<Result<LoadedMessage>>)> done);
 
@@ -62,6 +57,9 @@ class Messages {
   void Seek(QueueRange range, std::function<bool(const IndexEntry&)> reached,
             std::function<void(Result<QueueOffset>)> done);
 
+  // Always goes to a reader thread. Requires: all before query.before is durable.
+  void Search(KeyQuery query, std::function<void(Result<Matches>)> done);
+
  private:
   template <typename Work, typename Done>
   void OffThread(Work work, Done done);
@@ -71,6 +69,7 @@ class Messages {
   Segments& segments_;
   LogFormat format_;
   const Log& log_;
+  const Indexes& indexes_;
   const RecentIndex& recent_;
   const SavedIndex& saved_;
   BlockCache blocks_;

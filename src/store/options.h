@@ -18,6 +18,7 @@ struct Machine {
   Worker& log_writer;  // One thread.
   Worker& readers;
   Worker& maintenance;  // One thread.
+  Worker& cleaner;      // One thread.
 };
 
 // Sizes are multiples of kBlockBytes. Tests shrink them, so that a small run meets every boundary.
@@ -28,7 +29,11 @@ struct Options {
   // If false, a record counts as durable once written, and is synced a moment later.
   bool sync_every_write = true;
 
+  // On a small volume these shrink, to a 32nd, an 8th and a 32nd of it. See Reserve.
   size_t segment_bytes = 64 * kMiB;
+  size_t reserve_bytes = 512 * kMiB;
+  size_t ballast_bytes = 64 * kMiB;
+
   size_t zero_ahead_bytes = 1 * kMiB;
 
   // The end of the log, in memory. A quarter of it may be waiting for the disk before writers must
@@ -41,6 +46,7 @@ struct Options {
   // A checkpoint is due when any of these has built up since the last. Writers wait at twice that.
   size_t checkpoint_log_bytes = 256 * kMiB;
   size_t checkpoint_messages = 256 * kKiB;
+  size_t checkpoint_keys = 768 * kKiB;
   size_t checkpoint_table_bytes = 8 * kMiB;
 };
 

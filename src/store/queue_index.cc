@@ -12,15 +12,9 @@ namespace settle::store {
 namespace {
 
 constexpr size_t kEntriesPerRow = 128;
-constexpr std::string_view kCoverageKey = "c";
-
-struct CoverageRow {
-  uint64_t log_id = 0;
-  Position position{};
-};
 
 // A row is keyed by its last offset, so that seeking forward finds the row that holds an offset.
-std::string RowKey(QueueId queue, QueueOffset last) {
+std::string QueueRowKey(QueueId queue, QueueOffset last) {
   std::string key = "q";
   AppendBig(key, Raw(queue.topic));
   AppendBig(key, queue.number);
@@ -56,17 +50,16 @@ void Unpack(std::string_view row, std::vector<IndexEntry>& entries) {
   }
 }
 
-tl::unexpected<Error> NeedsRebuild(std::string_view why) {
-  return Fail(Code::kCorrupt, "{}; stop Settle and delete its '{}' directory to have it rebuilt",
-              why, SavedIndex::kDirectory);
-}
-
 }  // namespace
+
+tl::unexpected<Error> NeedsRebuild(std::string_view why) {
+  return Fail(Code::kCorrupt, "{}; stop Settle and delete its 'index' directory to have it rebuilt",
+              why);
+}
 
 void RecentIndex::Add(QueueId queue, QueueOffset offset, const IndexEntry& entry) {
   IndexRun& run = growing_[queue];
-  if (run.entries.empty()) run.first = offset;
-  SETTLE_CHECK(run.first + std::ssize(run.entries) == offset);
+  if (run.first + std::ssize(run.entries) != offset) run = {.first = offset};
   run.entries.push_back(entry);
   ++added_;
 }
@@ -111,39 +104,23 @@ std::shared_ptr<const IndexRuns> RecentIndex::Freeze() {
   return frozen_;
 }
 
-SavedIndex::SavedIndex(std::unique_ptr<Database> database, uint64_t log_id)
-    : database_(std::move(database)), log_id_(log_id) {}
-
-Result<Position> SavedIndex::Coverage() const {
-  SETTLE_ASSIGN(const std::optional<std::string> row, database_->Get(kCoverageKey));
-  if (!row) return Position{};
-  const std::optional<CoverageRow> coverage = Decode<CoverageRow>(*row);
-  if (!coverage || coverage->log_id != log_id_) {
-    return Fail(Code::kCorrupt, "the index belongs to another log");
-  }
-  return coverage->position;
-}
-
-Status SavedIndex::Save(const IndexRuns& runs, Position coverage) {
-  RowChanges rows;
+void SavedIndex::AddRows(const IndexRuns& runs, RowChanges& rows) {
   for (const auto& [queue, run] : runs) {
     for (size_t done = 0; done < run.entries.size();) {
       const size_t count = std::min(kEntriesPerRow, run.entries.size() - done);
       const std::span<const IndexEntry> entries(&run.entries[done], count);
       done += count;
-      rows.emplace(RowKey(queue, run.first + static_cast<int64_t>(done) - 1), Pack(entries));
+      rows.emplace(QueueRowKey(queue, run.first + static_cast<int64_t>(done) - 1), Pack(entries));
     }
   }
-  rows.emplace(kCoverageKey, Encode(CoverageRow{log_id_, coverage}));
-  return database_->Write(rows);
 }
 
 Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit) const {
   QueueOffset next = offset;
   std::vector<IndexEntry> entries;
   entries.reserve(kEntriesPerRow);
-  const Status status = database_->Scan(
-      RowKey(queue, offset), RowKey(queue, std::numeric_limits<QueueOffset>::max()),
+  const Status status = database_.Scan(
+      QueueRowKey(queue, offset), QueueRowKey(queue, std::numeric_limits<QueueOffset>::max()),
       [&](std::string_view key, std::string_view row) {
         Unpack(row, entries);
         const int64_t wanted = LastOffsetOf(key) + 1 - next;
@@ -163,6 +140,14 @@ Result<IndexEntry> SavedIndex::At(QueueId queue, QueueOffset offset) const {
     return false;
   }));
   return found;
+}
+
+Status SavedIndex::AddRemovals(const QueueRange& range, RowChanges& rows) const {
+  return database_.Scan(QueueRowKey(range.queue, range.begin), QueueRowKey(range.queue, range.end),
+                        [&rows](std::string_view key, std::string_view /*row*/) {
+                          rows.emplace(key, std::nullopt);
+                          return true;
+                        });
 }
 
 }  // namespace settle::store

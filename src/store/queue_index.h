@@ -12,6 +12,13 @@
 
 namespace settle::store {
 
+// The offsets from `begin` up to but excluding `end`.
+struct QueueRange {
+  QueueId queue;
+  QueueOffset begin = 0;
+  QueueOffset end = 0;
+};
+
 // Where one message of a queue is. Along a queue, neither position nor time ever decreases.
 struct IndexEntry {
   Position position{};
@@ -37,7 +44,7 @@ using IndexRuns = HashMap<QueueId, IndexRun>;
 // The entries that no checkpoint has saved yet. Only the loop's thread may use it.
 class RecentIndex {
  public:
-  // Requires: `offset` follows the last one added for this queue.
+  // `offset` follows the last one added for this queue, unless that one has been trimmed.
   void Add(QueueId queue, QueueOffset offset, const IndexEntry& entry);
 
   // Some or all of the entries from `offset` on; none if that one is not here.
@@ -65,32 +72,30 @@ class RecentIndex {
   size_t added_ = 0;
 };
 
-// All older entries, packed a hundred or so to a row of a database of their own. It holds nothing
-// that the log does not, so it can be deleted and rebuilt. Every call blocks; any thread may read.
+// All older entries, packed a hundred or so to a row of the index database. Every call blocks; any
+// thread may use it.
 class SavedIndex {
  public:
-  static constexpr const char* kDirectory = "index";
-
   // Given entries and the offset of the first; returns whether it wants those that follow.
   using Visit = std::function<bool(QueueOffset, std::span<const IndexEntry>)>;
 
-  SavedIndex(std::unique_ptr<Database> database, uint64_t log_id);
+  explicit SavedIndex(Database& database) : database_(database) {}
 
-  // The messages before this position are all here. Fails with kCorrupt if this is the index of
-  // another log.
-  [[nodiscard]] Result<Position> Coverage() const;
-
-  // Requires: `runs` are all the messages from Coverage() up to `coverage`.
-  Status Save(const IndexRuns& runs, Position coverage);
+  static void AddRows(const IndexRuns& runs, RowChanges& rows);
 
   // Visits entries from `offset` on. Fails with kCorrupt if that one is not here.
   Status Scan(QueueId queue, QueueOffset offset, const Visit& visit) const;
 
   [[nodiscard]] Result<IndexEntry> At(QueueId queue, QueueOffset offset) const;
 
+  // Adds the removal of each row that ends in the range. Requires: all before its end is trimmed.
+  Status AddRemovals(const QueueRange& range, RowChanges& rows) const;
+
  private:
-  std::unique_ptr<Database> database_;
-  uint64_t log_id_;
+  Database& database_;
 };
+
+// For a fault that only a new index can cure.
+tl::unexpected<Error> NeedsRebuild(std::string_view why);
 
 }  // namespace settle::store

@@ -8,6 +8,7 @@
 #include <rocksdb/utilities/checkpoint.h>
 
 #include <filesystem>
+#include <mutex>
 #include <utility>
 
 #include "base/units.h"
@@ -85,26 +86,34 @@ class RocksDatabase final : public Database {
     return Checked(row->status());
   }
 
-  // The changes are already sorted, so they become a table file directly, with no write-ahead log
+  // The changes are already sorted, so they become table files directly, with no write-ahead log
   // and no memtable.
   Status Write(const RowChanges& changes) override {
     if (changes.empty()) return {};
-    const std::string path = db_->GetName() + "/incoming";
-    // A crash can leave this name linked to a file that the database uses.
-    std::error_code ignored;
-    fs::remove(path, ignored);
+    const std::lock_guard lock(writing_);
+    // RocksDB takes no more writes after a failed one, until it is told to.
+    if (failed_) SETTLE_TRY(Checked(db_->Resume()));
+    failed_ = true;
 
-    rocksdb::SstFileWriter writer({}, db_->GetOptions(), nullptr, /*invalidate_page_cache=*/false);
-    SETTLE_TRY(Checked(writer.Open(path)));
-    for (const auto& [key, value] : changes) {
-      SETTLE_TRY(Checked(value ? writer.Put(key, *value) : writer.Delete(key)));
+    std::vector<std::string> paths;
+    for (auto next = changes.begin(); next != changes.end();) {
+      paths.push_back(fmt::format("{}/incoming-{}", db_->GetName(), paths.size()));
+      SETTLE_ASSIGN(next, WriteTableFile(paths.back(), next, changes.end()));
     }
-    SETTLE_TRY(Checked(writer.Finish()));
-
     rocksdb::IngestExternalFileOptions options;
     options.move_files = true;
     options.write_global_seqno = false;
-    return Checked(db_->IngestExternalFile({path}, options));
+    SETTLE_TRY(Checked(db_->IngestExternalFile(paths, options)));
+    failed_ = false;
+    return {};
+  }
+
+  Status Compact(std::string_view from, std::string_view to) override {
+    const rocksdb::Slice first(from);
+    const rocksdb::Slice last(to);
+    rocksdb::CompactRangeOptions options;
+    options.exclusive_manual_compaction = false;
+    return Checked(db_->CompactRange(options, &first, &last));
   }
 
   Status CopyTo(const std::string& path) override {
@@ -115,12 +124,35 @@ class RocksDatabase final : public Database {
   }
 
  private:
+  using Row = RowChanges::const_iterator;
+
+  // A file that spans two tables overlaps all that lies between them, and so has that rewritten.
+  // This one therefore ends with a table, once it is large. Returns the first row left out.
+  Result<Row> WriteTableFile(const std::string& path, Row row, Row end) {
+    // A crash can leave this name linked to a file that the database uses.
+    std::error_code ignored;
+    fs::remove(path, ignored);
+
+    rocksdb::SstFileWriter writer({}, db_->GetOptions(), nullptr, /*invalidate_page_cache=*/false);
+    SETTLE_TRY(Checked(writer.Open(path)));
+    constexpr size_t kLarge = 256 * kKiB;
+    for (char table = 0; row != end; table = row++->first.front()) {
+      const auto& [key, value] = *row;
+      if (key.front() != table && writer.FileSize() >= kLarge) break;
+      SETTLE_TRY(Checked(value ? writer.Put(key, *value) : writer.Delete(key)));
+    }
+    SETTLE_TRY(Checked(writer.Finish()));
+    return row;
+  }
+
   [[nodiscard]] Status Checked(const rocksdb::Status& status) const {
     return Check(status, db_->GetName());
   }
 
   Disk& disk_;
   std::unique_ptr<rocksdb::DB> db_;
+  std::mutex writing_;
+  bool failed_ = false;
 };
 
 class RocksEngine final : public DatabaseEngine {

@@ -11,7 +11,7 @@ SegmentWriter::SegmentWriter(Segments& segments, const Options& options)
 
 Status SegmentWriter::Perform(const Write& write) {
   if (!current_.file) {
-    SETTLE_ASSIGN(current_, segments_.Open(write.position, /*direct=*/true));
+    SETTLE_ASSIGN(current_, segments_.Open(write.position, Access::kDirect));
   }
   // The next file comes first, so that recovery can tell a lost file from one never made.
   Segments::Segment next;

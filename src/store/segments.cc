@@ -1,105 +1,207 @@
 #include "store/segments.h"
 
-#include "base/text.h"
+#include <algorithm>
+#include <ranges>
 
 namespace settle::store {
 namespace {
 
-constexpr std::string_view kSuffix = ".log";
 constexpr size_t kMostOpenFiles = 64;
+constexpr size_t kMostMappedRecords = 512 * kKiB;
+constexpr const char* kUnfinishedFile = "log/unfinished";
 constexpr std::string_view kCure = "restore it from a copy; Settle never skips or cuts synced data";
 
-std::string PathOf(Position base) {
-  return fmt::format("{}/{}{}", Segments::kDirectory, PositionName(base), kSuffix);
+std::string PathOf(const Extent& extent) {
+  return fmt::format("{}/{}", Segments::kDirectory, extent.FileName());
+}
+
+tl::unexpected<Error> Cleaned(Position position) {
+  return Fail(Code::kNotFound, "position {} has been cleaned away", Raw(position));
+}
+
+// Of those with one base, the one that replaced the others comes first.
+Result<std::vector<Extent>> ListExtents(Disk& disk) {
+  SETTLE_ASSIGN(const auto names, disk.List(Segments::kDirectory));
+  std::vector<Extent> extents;
+  for (const std::string& name : names) {
+    if (const auto extent = Extent::FromFileName(name)) extents.push_back(*extent);
+  }
+  std::ranges::sort(extents, [](const Extent& left, const Extent& right) {
+    return std::tie(left.base, right.kind, right.end) < std::tie(right.base, left.kind, left.end);
+  });
+  return extents;
 }
 
 }  // namespace
 
-std::string PositionName(Position position) { return fmt::format("{:020}", Raw(position)); }
-
-std::optional<Position> ParsePositionName(std::string_view name, std::string_view suffix) {
-  if (!name.ends_with(suffix)) return {};
-  name.remove_suffix(suffix.size());
-  const Position position{ParseNumber<uint64_t>(name).value_or(0)};
-  if (PositionName(position) != name) return {};
-  return position;
+Result<uint64_t> Segments::Segment::OffsetOf(Position position) const {
+  if (!kept) return position - base;
+  const std::optional<KeptMap::Entry> entry = kept->Find(position);
+  if (!entry) return Cleaned(position);
+  return entry->offset;
 }
 
 Status Segments::Load(Position synced) {
-  SETTLE_ASSIGN(const auto names, disk_.List(kDirectory));
+  // The last process may have died between a replacement and its sync.
+  SETTLE_TRY(disk_.SyncDirectory(kDirectory));
+  SETTLE_TRY(disk_.Remove(kUnfinishedFile));
+  SETTLE_ASSIGN(const std::vector<Extent> extents, ListExtents(disk_));
   Position covered{};
-  for (const std::string& name : names) {
-    const std::optional<Position> base = ParsePositionName(name, kSuffix);
-    if (!base) continue;
-    if (covered < std::min(*base, synced)) break;
-    SETTLE_ASSIGN(const auto file, disk_.Open(PathOf(*base), {}));
-    SETTLE_ASSIGN(const uint64_t size, file->Size());
-    covered = *base + size;
+  Position cleaned{};
+  for (const Extent& extent : extents) {
+    if (extent.base < cleaned) {
+      SETTLE_TRY(disk_.Remove(PathOf(extent)));
+      continue;
+    }
+    if (covered < std::min(extent.base, synced)) break;
+    if (extent.kind == Extent::Kind::kWhole) {
+      SETTLE_ASSIGN(const uint64_t size, SizeOf(extent));
+      covered = extent.base + size;
+    } else {
+      covered = cleaned = extent.end;
+    }
     const std::lock_guard lock(mutex_);
-    bases_.insert(*base);
+    extents_[extent.base] = extent;
   }
-  if (covered < synced || !bases_.contains(Position{})) {
+  if (covered < synced || !extents_.contains(Position{})) {
     return Fail(Missing(covered < synced ? covered : Position{}));
   }
   return {};
 }
 
 Result<Segments::Segment> Segments::Create(Position base) {
-  SETTLE_ASSIGN(auto file, disk_.Open(PathOf(base), {.create = true, .direct = true}));
+  SETTLE_ASSIGN(auto file, disk_.Open(PathOf({base}), {.create = true, .direct = true}));
   SETTLE_TRY(file->Sync());
   SETTLE_TRY(disk_.SyncDirectory(kDirectory));
   const std::lock_guard lock(mutex_);
-  bases_.insert(base);
+  extents_[base] = {base};
   return Segment{base, std::move(file)};
 }
 
 Status Segments::RemoveAfter(Position position) {
   while (const std::optional<Position> base = BaseAfter(position)) {
-    SETTLE_TRY(disk_.Remove(PathOf(*base)));
+    SETTLE_TRY(disk_.Remove(PathOf({*base})));
     const std::lock_guard lock(mutex_);
-    bases_.erase(*base);
+    extents_.erase(*base);
     open_.clear();
   }
   return disk_.SyncDirectory(kDirectory);
 }
 
-Result<Segments::Segment> Segments::Open(Position position, bool direct) {
-  const Position base = BaseOf(position);
+Status Segments::Replace(const Extent& cleaned, const std::function<Status(File&)>& fill) {
+  SETTLE_ASSIGN(const auto file, disk_.Open(kUnfinishedFile, {.create = true}));
+  if (const Status filled = fill(*file); !filled) {
+    std::ignore = disk_.Remove(kUnfinishedFile);
+    return filled;
+  }
+  SETTLE_TRY(disk_.Rename(kUnfinishedFile, PathOf(cleaned)));
+  SETTLE_TRY(disk_.SyncDirectory(kDirectory));
+
+  std::vector<std::string> replaced;
   {
     const std::lock_guard lock(mutex_);
-    for (const OpenSegment& open : open_) {
-      if (open.segment.base == base && open.direct == direct) return open.segment;
+    for (auto old = extents_.find(cleaned.base); old->first < cleaned.end;) {
+      if (PathOf(old->second) != PathOf(cleaned)) replaced.push_back(PathOf(old->second));
+      old = extents_.erase(old);
     }
+    extents_[cleaned.base] = cleaned;
+    std::erase_if(open_, [&](const OpenSegment& open) {
+      return open.segment.base >= cleaned.base && open.segment.base < cleaned.end;
+    });
   }
-  SETTLE_ASSIGN(const auto file, disk_.Open(PathOf(base), {.direct = direct}));
+  for (const std::string& path : replaced) SETTLE_TRY(disk_.Remove(path));
+  return {};
+}
+
+Result<Segments::Segment> Segments::Open(Position position, Access access) {
+  // Held throughout, so that cleaning cannot remove the file meanwhile.
   const std::lock_guard lock(mutex_);
+  const Extent& extent = ExtentOf(position);
+  if (extent.kind == Extent::Kind::kGone) return Cleaned(position);
+  if (extent.kind == Extent::Kind::kKept) access = Access::kInOrder;
+  for (const OpenSegment& open : open_) {
+    if (open.segment.base == extent.base && open.access == access) return open.segment;
+  }
+
+  SETTLE_ASSIGN(const Segment opened, OpenFile(extent, access));
+  size_t mapped = 0;
+  open_.erase(std::ranges::find_if(open_,
+                                   [&mapped](const OpenSegment& open) {
+                                     if (open.segment.kept) mapped += open.segment.kept->size();
+                                     return mapped > kMostMappedRecords;
+                                   }),
+              open_.end());
   if (open_.size() == kMostOpenFiles) open_.pop_back();
-  return open_.emplace_front(OpenSegment{{base, file}, direct}).segment;
+  open_.push_front({opened, access});
+  return opened;
+}
+
+Result<Segments::Segment> Segments::OpenFile(const Extent& extent, Access access) {
+  const std::string path = PathOf(extent);
+  const Result<std::shared_ptr<File>> file = disk_.Open(
+      path, {.direct = access == Access::kDirect, .scattered = access == Access::kScattered});
+  if (!file) {
+    return Fail(file.error().code == Code::kNotFound ? Missing(extent.base) : file.error());
+  }
+  if (extent.kind == Extent::Kind::kWhole) return Segment{extent.base, *file};
+  SETTLE_ASSIGN(KeptMap map, KeptMap::Read(**file, extent.base, disk_.FullPath(path)));
+  return Segment{extent.base, *file, std::make_shared<KeptMap>(std::move(map))};
+}
+
+const Extent& Segments::ExtentOf(Position position) const {
+  return std::prev(extents_.upper_bound(position))->second;
 }
 
 Position Segments::BaseOf(Position position) const {
   const std::lock_guard lock(mutex_);
-  return *std::prev(bases_.upper_bound(position));
+  return ExtentOf(position).base;
 }
 
 std::optional<Position> Segments::BaseAfter(Position position) const {
   const std::lock_guard lock(mutex_);
-  const auto after = bases_.upper_bound(position);
-  if (after == bases_.end()) return {};
-  return *after;
+  const auto after = extents_.upper_bound(position);
+  if (after == extents_.end()) return {};
+  return after->first;
+}
+
+Position Segments::Oldest() const {
+  const std::lock_guard lock(mutex_);
+  const Extent& first = ExtentOf(Position{});
+  return first.kind == Extent::Kind::kGone ? first.end : first.base;
+}
+
+std::vector<Extent> Segments::Before(Position position) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Extent> before;
+  for (const auto& [base, extent] : extents_) {
+    if (base > position) break;
+    if (!before.empty()) before.back().end = base;
+    before.push_back(extent);
+  }
+  before.pop_back();
+  return before;
+}
+
+Result<uint64_t> Segments::SizeOf(const Extent& extent) const {
+  SETTLE_ASSIGN(const auto file, disk_.Open(PathOf(extent), {}));
+  return file->Size();
 }
 
 Error Segments::Damage(Position position) const {
-  const Position base = BaseOf(position);
+  const std::lock_guard lock(mutex_);
+  const Extent& extent = ExtentOf(position);
+  const std::string where =
+      extent.kind == Extent::Kind::kWhole
+          ? fmt::format("byte {} (position {})", position - extent.base, Raw(position))
+          : fmt::format("position {}", Raw(position));
   return {Code::kCorrupt,
-          fmt::format("{} is damaged at byte {} (position {}): {}", disk_.FullPath(PathOf(base)),
-                      position - base, Raw(position), kCure)};
+          fmt::format("{} is damaged at {}: {}", disk_.FullPath(PathOf(extent)), where, kCure)};
 }
 
 Error Segments::Missing(Position base) const {
   return {Code::kCorrupt,
           fmt::format("{} is missing, or the file before it is cut short (position {}): {}",
-                      disk_.FullPath(PathOf(base)), Raw(base), kCure)};
+                      disk_.FullPath(PathOf({base})), Raw(base), kCure)};
 }
 
 }  // namespace settle::store

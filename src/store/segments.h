@@ -1,24 +1,23 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
-#include <string>
-#include <string_view>
+#include <vector>
 
 #include "base/disk.h"
-#include "base/ids.h"
+#include "store/extent.h"
+#include "store/kept_file.h"
 
 namespace settle::store {
 
-// A position as a file name that sorts in order, and back.
-std::string PositionName(Position position);
-std::optional<Position> ParsePositionName(std::string_view name, std::string_view suffix = {});
+// How a whole segment is going to be used; see OpenOptions.
+enum class Access : uint8_t { kDirect, kScattered, kInOrder };
 
-// The files of the log. Each is named for the position of its first byte, its base, and together
-// they leave no gap. Thread-safe.
+// The files of the log. Together their extents leave no gap. Thread-safe.
 class Segments {
  public:
   static constexpr const char* kDirectory = "log";
@@ -26,11 +25,16 @@ class Segments {
   struct Segment {
     Position base{};
     std::shared_ptr<File> file;
+    std::shared_ptr<const KeptMap> kept;  // Null if it is whole.
+
+    // Fails with kNotFound if cleaning has taken what was there.
+    [[nodiscard]] Result<uint64_t> OffsetOf(Position position) const;
   };
 
   explicit Segments(Disk& disk) : disk_(disk) {}
 
-  // Lists the files. Fails with kCorrupt if one before `synced` is missing or short.
+  // Lists the files, and removes those that an interrupted cleaning had replaced. Fails with
+  // kCorrupt if one before `synced` is missing or short.
   Status Load(Position synced);
 
   // Makes an empty segment, durably.
@@ -39,11 +43,21 @@ class Segments {
   // Removes those that start after `position`, durably.
   Status RemoveAfter(Position position);
 
-  // The one that holds `position`. A few recently used ones stay open.
-  Result<Segment> Open(Position position, bool direct);
+  // Atomically replaces the files of a cleaned extent with one that `fill` writes and syncs.
+  Status Replace(const Extent& cleaned, const std::function<Status(File&)>& fill);
+
+  // The one that holds `position`. A few recently used ones stay open. Fails with kNotFound if it
+  // is gone.
+  Result<Segment> Open(Position position, Access access);
 
   [[nodiscard]] Position BaseOf(Position position) const;
   [[nodiscard]] std::optional<Position> BaseAfter(Position position) const;
+  // All before this is gone.
+  [[nodiscard]] Position Oldest() const;
+
+  // The extents that end by `position`, in order.
+  [[nodiscard]] std::vector<Extent> Before(Position position) const;
+  [[nodiscard]] Result<uint64_t> SizeOf(const Extent& extent) const;
 
   // The error for bytes that should be intact at `position`, naming the file.
   [[nodiscard]] Error Damage(Position position) const;
@@ -52,13 +66,17 @@ class Segments {
  private:
   struct OpenSegment {
     Segment segment;
-    bool direct = false;
+    Access access{};
   };
+
+  // Each requires the lock.
+  [[nodiscard]] const Extent& ExtentOf(Position position) const;
+  Result<Segment> OpenFile(const Extent& extent, Access access);
 
   Disk& disk_;
   mutable std::mutex mutex_;
-  std::set<Position> bases_;
-  std::deque<OpenSegment> open_;  // Newest first.
+  std::map<Position, Extent> extents_;  // By base.
+  std::deque<OpenSegment> open_;        // Newest first.
 };
 
 }  // namespace settle::store

@@ -4,83 +4,53 @@
 #include <utility>
 
 #include "base/check.h"
-#include "base/logging.h"
 #include "store/log_recovery.h"
-#include "wire/properties.h"
 
 namespace settle::store {
 namespace {
 
-struct OpenedIndex {
-  SavedIndex index;
-  Position coverage;
-};
-
-Result<OpenedIndex> OpenIndex(const Machine& machine, uint64_t log_id) {
-  SETTLE_ASSIGN(auto database, machine.databases.Open(SavedIndex::kDirectory));
-  SavedIndex index(std::move(database), log_id);
-  SETTLE_ASSIGN(const Position coverage, index.Coverage());
-  return OpenedIndex{std::move(index), coverage};
-}
-
-Result<OpenedIndex> OpenOrDiscardIndex(const Machine& machine, uint64_t log_id) {
-  Result<OpenedIndex> opened = OpenIndex(machine, log_id);
-  if (opened || opened.error().code != Code::kCorrupt) return opened;
-  LogWarning("discarding the index: {}", opened.error().message);
-  SETTLE_TRY(machine.disk.Remove(SavedIndex::kDirectory));
-  return OpenIndex(machine, log_id);
-}
+bool IsDiskFull(const Status& status) { return !status && status.error().code == Code::kNoSpace; }
 
 }  // namespace
 
 Result<std::unique_ptr<Store>> Store::Open(const Machine& machine, const Options& options) {
+  SETTLE_ASSIGN(const DiskSpace space, machine.disk.Space());
+  const Options fitted = FitToVolume(options, space);
+  const Reserve reserve(machine.disk, fitted);
   SETTLE_ASSIGN(auto restored,
-                RestoreCheckpoint(machine.disk, machine.databases, options.new_log_id));
-  SETTLE_ASSIGN(auto opened, OpenOrDiscardIndex(machine, restored.checkpoint.log_id));
+                RestoreCheckpoint(machine.disk, machine.databases, fitted.new_log_id));
+  SETTLE_ASSIGN(auto indexes,
+                Indexes::Open(machine, fitted, LogFormat(restored.checkpoint.log_id)));
   return std::unique_ptr<Store>(
-      new Store(machine, options, std::move(restored), std::move(opened.index), opened.coverage));
+      new Store(machine, fitted, reserve, std::move(restored), std::move(indexes)));
 }
 
-Store::Store(const Machine& machine, const Options& options, RestoredCheckpoint restored,
-             SavedIndex index, Position indexed)
+Store::Store(const Machine& machine, const Options& options, const Reserve& reserve,
+             RestoredCheckpoint restored, Indexes indexes)
     : machine_(machine),
       options_(options),
+      reserve_(reserve),
       restored_(std::move(restored.checkpoint)),
-      known_synced_(std::max(restored.known_synced, indexed)),
-      indexed_at_start_(indexed),
+      known_synced_(std::max(restored.known_synced, indexes.coverage_at_start())),
       checkpointed_(restored_.mark.position),
+      published_(checkpointed_),
       format_(restored_.log_id),
       segments_(machine.disk),
       log_(machine, options, segments_, format_, [this](const Status& s) { OnWrite(s); }),
       tables_(std::move(restored.tables), machine.readers),
-      saved_index_(std::move(index)),
-      messages_(machine.readers, options, segments_, format_, log_, recent_index_, saved_index_) {}
+      indexes_(std::move(indexes)),
+      messages_(machine.readers, options, segments_, format_, log_, indexes_),
+      cleaner_(machine.disk, segments_, format_, indexes_, tables_.database()) {}
 
 Status Store::Recover(Replay& replay) {
   SETTLE_TRY(segments_.Load(known_synced_));
-  SETTLE_TRY(ExtendIndexTo(checkpointed_));
+  SETTLE_TRY(indexes_.ExtendTo(checkpointed_, segments_));
   SETTLE_TRY(replay.OnCheckpoint(std::exchange(restored_.state, {})));
   SETTLE_ASSIGN(const LogMark end,
                 RecoverLog(segments_, format_, restored_.mark, known_synced_,
                            [&](const Record& record) { return ReplayRecord(record, replay); }));
   log_.Start(end);
-  return {};
-}
-
-Status Store::ExtendIndexTo(Position position) {
-  if (indexed_at_start_ >= position) return {};
-  LogInfo("rebuilding the index from {} MiB of log", (position - indexed_at_start_) / kMiB);
-  LogScanner scanner(segments_, format_, indexed_at_start_);
-  while (scanner.position() < position) {
-    SETTLE_ASSIGN(const LogScanner::Batch batch, scanner.NextSynced());
-    for (const Record& record : batch.records) {
-      if (const auto stored = ReadMessage(record)) Index(*stored, record.size());
-    }
-    if (recent_index_.added() >= options_.checkpoint_messages || scanner.position() == position) {
-      SETTLE_TRY(saved_index_.Save(*recent_index_.Freeze(), scanner.position()));
-      recent_index_.DropFrozen();
-    }
-  }
+  reserve_.Measure();
   return {};
 }
 
@@ -88,18 +58,17 @@ Status Store::ReplayRecord(const Record& record, Replay& replay) {
   if (record.kind == RecordKind::kChange) return replay.OnChange(record.payload, record.position);
   const std::optional<wire::StoredMessage> stored = ReadMessage(record);
   if (!stored) return Fail(segments_.Damage(record.position));
-  if (record.position >= indexed_at_start_) Index(*stored, record.size());
+  if (record.position >= indexes_.coverage_at_start()) indexes_.Add(*stored);
   replay.OnMessage(*stored);
   return {};
 }
 
 void Store::Append(wire::StoredMessage& stored) {
-  const Record record =
-      log_.Append(KindOf(stored), PayloadSize(stored), [&](char* to, Position at) {
-        stored.message.position = at;
-        WritePayload(to, stored);
-      });
-  Index(stored, record.size());
+  log_.Append(KindOf(stored), PayloadSize(stored), [&](char* to, Position at) {
+    stored.message.position = at;
+    WritePayload(to, stored);
+  });
+  indexes_.Add(stored);
 }
 
 Position Store::AppendChange(std::string_view change) {
@@ -107,20 +76,27 @@ Position Store::AppendChange(std::string_view change) {
   return log_.Append(RecordKind::kChange, change.size(), fill).position;
 }
 
-void Store::Index(const wire::StoredMessage& stored, size_t record_size) {
-  if (!stored.queued) return;
-  const wire::Message& message = stored.message;
-  const std::string_view tag = wire::FindProperty(message.properties, wire::property::kTag);
-  recent_index_.Add(stored.queue(), message.offset,
-                    {.position = message.position,
-                     .stored_at = message.stored_at,
-                     .size = static_cast<uint32_t>(record_size),
-                     .tag_hash = wire::TagHash(tag)});
+void Store::Tick(MonoTime now) {
+  reserve_.Measure();
+  log_.Tick(now);
+  if (now - retried_at_ < 250ms) return;
+  retried_at_ = now;
+  log_.RetryWrite();
+  if (pending_ && std::exchange(pending_->awaiting_space, false)) PublishCheckpoint();
+}
+
+void Store::OnWrite(const Status& status) {
+  if (IsDiskFull(status)) {
+    if (reserve_.Release()) log_.RetryWrite();
+    return;
+  }
+  if (status && pending_ && pending_->awaiting_sync) PublishCheckpoint();
+  on_progress_(status);
 }
 
 bool Store::BuiltUp(size_t times_the_limit) const {
   return log_.end() - checkpointed_ >= times_the_limit * options_.checkpoint_log_bytes ||
-         recent_index_.added() >= times_the_limit * options_.checkpoint_messages ||
+         indexes_.BuiltUp(times_the_limit) ||
          tables_.changed_bytes() >= times_the_limit * options_.checkpoint_table_bytes;
 }
 
@@ -130,7 +106,7 @@ void Store::BeginCheckpoint(std::string state) {
   checkpointed_ = mark.position;
   pending_ = {.checkpoint = {.log_id = format_.log_id(), .mark = mark, .state = std::move(state)},
               .rows = tables_.Freeze(),
-              .runs = recent_index_.Freeze()};
+              .indexes = indexes_.Freeze()};
 }
 
 void Store::PublishCheckpoint() {
@@ -139,7 +115,7 @@ void Store::PublishCheckpoint() {
   if (pending.awaiting_sync) return log_.RequestSync();
 
   const auto publish = [this, &pending]() -> Status {
-    SETTLE_TRY(saved_index_.Save(*pending.runs, pending.checkpoint.mark.position));
+    SETTLE_TRY(indexes_.Save(pending.indexes, segments_, pending.checkpoint.mark.position));
     SETTLE_TRY(tables_.database().Write(*pending.rows));
     return store::PublishCheckpoint(machine_.disk, pending.checkpoint, tables_.database());
   };
@@ -147,18 +123,43 @@ void Store::PublishCheckpoint() {
 }
 
 void Store::OnPublished(const Status& status) {
+  if (IsDiskFull(status)) {
+    reserve_.Release();
+    pending_->awaiting_space = true;
+    return;
+  }
   if (status) {
+    older_published_ = std::exchange(published_, checkpointed_);
     tables_.DropFrozen();
-    recent_index_.DropFrozen();
+    indexes_.DropFrozen();
     // Freeing this much would stall the loop.
     machine_.maintenance.Run([garbage = std::exchange(pending_, std::nullopt)] {}, [] {});
   }
   on_progress_(status);
 }
 
-void Store::OnWrite(const Status& status) {
-  if (status && pending_ && pending_->awaiting_sync) PublishCheckpoint();
-  on_progress_(status);
+void Store::FindCuts(std::vector<CutBounds> bounds,
+                     std::function<void(Result<std::vector<Cut>>)> done) {
+  auto find = [this, bounds = std::move(bounds)]() -> Result<std::vector<Cut>> {
+    std::vector<Cut> cuts;
+    for (const CutBounds& each : bounds) {
+      SETTLE_ASSIGN(cuts.emplace_back(), FindCut(indexes_.saved(), each));
+    }
+    return cuts;
+  };
+  RunThen(machine_.cleaner, std::move(find), std::move(done));
+}
+
+void Store::Clean(Needs needs, std::function<void(Status)> done) {
+  SETTLE_CHECK(needs.as_of <= published_);
+  const Position bound = std::min(older_published_, needs.as_of);
+  RunThen(
+      machine_.cleaner,
+      [this, needs = std::move(needs), bound] { return cleaner_.Clean(needs, bound); },
+      [this, done = std::move(done)](const Status& status) {
+        if (IsDiskFull(status)) reserve_.Release();
+        done(status);
+      });
 }
 
 }  // namespace settle::store

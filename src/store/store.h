@@ -6,10 +6,13 @@
 #include <string>
 
 #include "store/checkpoints.h"
+#include "store/cleaner.h"
+#include "store/cuts.h"
+#include "store/indexes.h"
 #include "store/log.h"
 #include "store/messages.h"
 #include "store/options.h"
-#include "store/queue_index.h"
+#include "store/reserve.h"
 #include "store/tables.h"
 
 namespace settle::store {
@@ -19,7 +22,8 @@ namespace settle::store {
 class Store {
  public:
   // Told, from the loop, when durable() moves, when a checkpoint is published, and when the disk
-  // fails. After a failure nothing more becomes durable, and the process should stop.
+  // fails. After a failure nothing more becomes durable, and the process should stop. A full disk
+  // is no failure: the work waits for space.
   using OnProgress = std::function<void(const Status&)>;
 
   // What recovery finds: a checkpoint's state, then each record after it.
@@ -48,8 +52,9 @@ class Store {
   void Append(wire::StoredMessage& stored);
   Position AppendChange(std::string_view change);
 
-  void Tick(MonoTime now) { log_.Tick(now); }
+  void Tick(MonoTime now);
 
+  [[nodiscard]] Headroom headroom() const { return reserve_.headroom(); }
   [[nodiscard]] const Log& log() const { return log_; }
   [[nodiscard]] Tables& tables() { return tables_; }
   [[nodiscard]] Messages& messages() { return messages_; }
@@ -57,7 +62,7 @@ class Store {
   // How many of the queue's messages are at `position` or later. Requires: no checkpoint past
   // `position` has been published.
   [[nodiscard]] int64_t CountFrom(QueueId queue, Position position) const {
-    return recent_index_.CountFrom(queue, position);
+    return indexes_.recent().CountFrom(queue, position);
   }
 
   // Whether so much has built up that a checkpoint is due.
@@ -65,6 +70,8 @@ class Store {
   // Whether any record is newer than the last checkpoint begun.
   [[nodiscard]] bool changed() const { return log_.horizon() > checkpointed_; }
   [[nodiscard]] bool checkpointing() const { return pending_.has_value(); }
+  // The position of the newest checkpoint on the disk.
+  [[nodiscard]] Position published() const { return published_; }
 
   // Captures the tables and indexes beside `state`, the broker's as of the last append.
   // Requires: changed(), and not checkpointing().
@@ -73,40 +80,47 @@ class Store {
   // Writes that out in the background. Requires: all that it captured has committed.
   void PublishCheckpoint();
 
+  // These work in the background, one at a time, and call `done` from the loop.
+  // Requires: what they are given is from before published(), and has committed.
+  void FindCuts(std::vector<CutBounds> bounds, std::function<void(Result<std::vector<Cut>>)> done);
+  void Clean(Needs needs, std::function<void(Status)> done);
+
  private:
   struct PendingCheckpoint {
     Checkpoint checkpoint;
     std::shared_ptr<const RowChanges> rows;
-    std::shared_ptr<const IndexRuns> runs;
+    Indexes::Frozen indexes;
     bool awaiting_sync = false;
+    bool awaiting_space = false;
   };
 
-  Store(const Machine& machine, const Options& options, RestoredCheckpoint restored,
-        SavedIndex index, Position indexed);
+  Store(const Machine& machine, const Options& options, const Reserve& reserve,
+        RestoredCheckpoint restored, Indexes indexes);
 
   [[nodiscard]] bool BuiltUp(size_t times_the_limit) const;
-  void Index(const wire::StoredMessage& stored, size_t record_size);
-  Status ExtendIndexTo(Position position);
   Status ReplayRecord(const Record& record, Replay& replay);
   void OnWrite(const Status& status);
   void OnPublished(const Status& status);
 
   Machine machine_;
   Options options_;
+  Reserve reserve_;
   Checkpoint restored_;
   Position known_synced_;
-  Position indexed_at_start_;
   Position checkpointed_;
+  Position published_;
+  Position older_published_{};  // Recovery may start there, so nothing after it is cleaned.
   std::optional<PendingCheckpoint> pending_;
+  MonoTime retried_at_;
   OnProgress on_progress_;
 
   LogFormat format_;
   Segments segments_;
   Log log_;
   Tables tables_;
-  RecentIndex recent_index_;
-  SavedIndex saved_index_;
+  Indexes indexes_;
   Messages messages_;
+  Cleaner cleaner_;
 };
 
 }  // namespace settle::store

@@ -20,6 +20,7 @@ struct Subscription {
 };
 
 constexpr std::string_view kTagLanguage = "TAG";
+constexpr std::string_view kSqlLanguage = "SQL92";
 
 // Everything that one client does. Each heartbeat replaces the last.
 struct Heartbeat {
@@ -27,12 +28,19 @@ struct Heartbeat {
     std::string group;
     bool broadcast = false;
     std::vector<Subscription> subscriptions;
+    // Only shown to operators.
+    std::string type;
+    std::string start_policy;
   };
 
   std::string client_id;
   std::vector<Consumer> consumers;
+  std::vector<std::string> producer_groups;
 };
 
 Result<Heartbeat> DecodeHeartbeat(std::string_view body);
+
+// The subscription that a consumer wants checked before it starts.
+Result<Subscription> DecodeFilterCheck(std::string_view body);
 
 }  // namespace settle::wire

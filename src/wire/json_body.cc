@@ -66,6 +66,13 @@ std::string JsonObject::Choice(std::string_view name,
   return {};
 }
 
+JsonObject JsonObject::Object(std::string_view name) const {
+  const json::value* value = Find(name);
+  if (value != nullptr && value->is_object()) return {*value, *status_};
+  Reject(name, "an object");
+  return {json::value(), *status_};
+}
+
 std::vector<JsonObject> JsonObject::Objects(std::string_view name) const {
   std::vector<JsonObject> objects;
   const json::value* value = Find(name);

@@ -32,6 +32,8 @@ class JsonObject {
   [[nodiscard]] std::string Choice(std::string_view name,
                                    std::initializer_list<std::string_view> names) const;
 
+  [[nodiscard]] JsonObject Object(std::string_view name) const;
+
   // The objects in an array, which may be missing.
   [[nodiscard]] std::vector<JsonObject> Objects(std::string_view name) const;
 

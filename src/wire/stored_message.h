@@ -5,6 +5,12 @@
 
 namespace settle::wire {
 
+// Keeps one stored message from being cleaned away. This is stored: see base/archive.h.
+struct Hold {
+  Position position{};
+  uint32_t bytes = 0;  // Roughly, for choosing what to clean.
+};
+
 // A message as the log has it: the form that a pull returns, in a small envelope. Its store host
 // is left empty, because the right one depends on who reads it, and when.
 struct StoredMessage {
@@ -13,6 +19,8 @@ struct StoredMessage {
   bool queued = true;
   Message message;
 
+  // What it takes in the log, with the envelope and a record's header.
+  [[nodiscard]] size_t record_bytes() const { return 13 + EncodedSize(message); }
   [[nodiscard]] QueueId queue() const { return {topic, message.queue}; }
 };
 

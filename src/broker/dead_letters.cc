@@ -1,0 +1,35 @@
+#include "broker/dead_letters.h"
+
+#include "broker/names.h"
+#include "broker/storing.h"
+#include "broker/topics.h"
+#include "wire/edited_message.h"
+
+namespace settle::broker {
+
+Status ParkDeadLetter(const Decision& decision, const Group& group, wire::Message& message,
+                      WhyDead why) {
+  SETTLE_TRY(CheckRoomToCopy(decision.headroom));
+  SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, DeadLetterTopicOf(group.config.name)));
+  wire::EditedMessage letter(message);
+  letter.SetIfMissing(wire::property::kOriginalTopic, message.topic);
+  letter.message.queue = 0;
+  Enqueue(decision, *topic, letter.message);
+
+  decision.journal.Record(Parked{
+      {.reason = why.reason,
+       .parked_at = decision.now,
+       .topic = std::string(wire::OriginalTopic(letter.message)),
+       .group = group.config.name,
+       .detail = why.reason == ParkedEntry::Reason::kMisrouted
+                     ? "the member that reads its queue filters it out, but another wants it"
+                     : fmt::format("the group gave up after {} failures", message.reconsume_count),
+       .message_id = std::string(wire::FindProperty(message.properties, wire::property::kClientId)),
+       .message = HoldOn(letter.message),
+       .by_lease = why.by_lease}});
+  letter.message.properties = message.properties;
+  message = letter.message;
+  return {};
+}
+
+}  // namespace settle::broker

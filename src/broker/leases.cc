@@ -1,0 +1,215 @@
+#include "broker/leases.h"
+
+#include <algorithm>
+
+#include "broker/dead_letters.h"
+#include "broker/groups.h"
+#include "broker/names.h"
+#include "broker/retries.h"
+#include "broker/storing.h"
+#include "broker/timers.h"
+#include "wire/edited_message.h"
+
+namespace settle::broker {
+namespace {
+
+Status CheckLeaseTime(Duration time) {
+  if (time >= 0ms && time <= kMaxLeaseTime) return {};
+  return Fail(Code::kInvalid, "the invisible time is {} ms, but must be 0 to {}", time.count(),
+              kMaxLeaseTime.count());
+}
+
+int32_t FailuresOnExpiry(const Lease& lease) {
+  const bool counts = lease.expiry_counts && lease.failures < std::numeric_limits<int32_t>::max();
+  return lease.failures + (counts ? 1 : 0);
+}
+
+bool IsLastAttempt(const Group& group, const Lease& lease) {
+  return FailuresOnExpiry(lease) > group.config.max_retries;
+}
+
+// A group's own schedule can make a message wait longer than its lease.
+WallTime ReturnTime(const Group& group, const Lease& lease) {
+  const GroupConfig& config = group.config;
+  if (config.retry_schedule.empty() || !lease.expiry_counts || IsLastAttempt(group, lease)) {
+    return lease.until;
+  }
+  return std::max(lease.until, lease.granted_at + BackOff(config, lease.failures));
+}
+
+// A topic's cap can trim a message that is out on lease, and then nothing may hold it.
+void HandToTimer(const Decision& decision, const Group& group, QueueId queue, QueueOffset offset,
+                 const Lease& lease) {
+  if (offset >= decision.state.QueueAt(queue).begin) {
+    const TopicId topic = SourceOfLeaseRetryTopic(decision.state.topics.At(queue.topic).config.name)
+                              .value_or(queue.topic);
+    SetTimer(decision, ReturnTime(group, lease),
+             {lease.message, Redeliver{group.id, topic, FailuresOnExpiry(lease)}});
+  }
+  decision.journal.Record(LeaseChanged{group.id, queue, offset});
+}
+
+// Null if it has ended, or if the receipt is of an earlier delivery.
+const Lease* FindLease(const Group& group, const Receipt& receipt) {
+  const LeasedQueue* queue = FindIn(group.leases, receipt.queue);
+  const Lease* lease = queue != nullptr ? FindIn(queue->open, receipt.offset) : nullptr;
+  return lease != nullptr && receipt.issued_at >= lease->granted_at ? lease : nullptr;
+}
+
+tl::unexpected<Error> NoSuchLease(const Receipt& receipt) {
+  return Fail(Code::kConflict, "the lease on offset {} of queue {} has ended", receipt.offset,
+              receipt.queue.number);
+}
+
+// Made with the group's offset in it, which is what keeps its messages from being trimmed.
+QueueId UseLeaseRetryQueue(const Decision& decision, const Group& group, TopicId topic) {
+  if (const auto queue = LeaseRetryQueue(decision.state, group.id, topic)) return *queue;
+  const QueueId queue{decision.state.topics.next_id(), 0};
+  decision.journal.Record(
+      TopicSaved{queue.topic,
+                 {.name = LeaseRetryTopicOf(group.id, topic), .read_queues = 1, .retention = 0ms}});
+  decision.journal.Record(OffsetsCommitted{{{group.id, queue}}});
+  return queue;
+}
+
+}  // namespace
+
+Status CheckLeaseTerms(const LeaseTerms& terms) {
+  if (terms.attempt_id.size() > kMaxAttemptIdBytes) {
+    return Fail(Code::kInvalid, "the attempt id is over {} bytes", kMaxAttemptIdBytes);
+  }
+  return CheckLeaseTime(terms.time);
+}
+
+void StartLeasing(const Decision& decision, const Group& group, const Topic& topic,
+                  bool from_oldest) {
+  OffsetsCommitted starts;
+  for (int32_t number = 0; number < topic.config.read_queues; ++number) {
+    const QueueId id{topic.id, number};
+    if (group.progress.contains(id)) continue;
+    const Queue& queue = topic.queues[number];
+    // RocketMQ starts at the newest message, not after it. A queue added later is read whole.
+    const QueueOffset newest = std::max(queue.end - 1, queue.begin);
+    const bool whole = from_oldest || group.progress.contains({topic.id, 0});
+    starts.commits.push_back(
+        {group.id, id,
+         whole ? queue.begin
+               : StartOfNewGroup(decision.state, decision.rules, id).value_or(newest)});
+  }
+  if (!starts.commits.empty()) decision.journal.Record(starts);
+}
+
+std::optional<QueueId> LeaseRetryQueue(const State& state, GroupId group, TopicId topic) {
+  const Topic* retries = state.topics.Find(LeaseRetryTopicOf(group, topic));
+  if (retries == nullptr) return std::nullopt;
+  return QueueId{retries->id, 0};
+}
+
+std::optional<QueueOffset> NextToLease(const State& state, const Group& group, QueueId queue,
+                                       const LeaseTerms& terms, WallTime now) {
+  const QueueOffset begin = state.QueueAt(queue).begin;
+  const LeasedQueue* leased = FindIn(group.leases, queue);
+  if (leased == nullptr) {
+    const Progress* progress = FindIn(group.progress, queue);
+    return std::max(progress != nullptr ? progress->offset : 0, begin);
+  }
+  if (!terms.ordered && !leased->ordered) return std::max(leased->next, begin);
+
+  const auto holds_up = [&](const auto& open) {
+    return ReturnTime(group, open.second) > now || IsLastAttempt(group, open.second);
+  };
+  const bool repeat = !terms.attempt_id.empty() && terms.attempt_id == leased->attempt_id;
+  if (!repeat && std::ranges::any_of(leased->open, holds_up)) return std::nullopt;
+  return std::max(leased->open.begin()->first, begin);
+}
+
+size_t LeasesLeft(const Group& group) {
+  size_t open = 0;
+  for (const LeasedQueue& queue : std::views::values(group.leases)) open += queue.open.size();
+  return kMaxLeasesPerGroup - std::min(open, kMaxLeasesPerGroup);
+}
+
+void GrantLeases(const Decision& decision, const Group& group, QueueId queue, QueueOffset from,
+                 QueueOffset to, std::span<wire::Message> messages, const LeaseTerms& terms) {
+  const LeasedQueue* before = FindIn(group.leases, queue);
+  Leased leased{group.id, queue, from, to, {}, terms.ordered, terms.attempt_id};
+  // An ordered lease on a trimmed message would hold up its queue for ever.
+  if (from == decision.state.QueueAt(queue).begin) leased.from = 0;
+  for (wire::Message& message : messages) {
+    if (const Lease* old = before != nullptr ? FindIn(before->open, message.offset) : nullptr) {
+      message.reconsume_count = old->until <= decision.now ? FailuresOnExpiry(*old) : old->failures;
+    }
+    leased.leases.emplace_back(message.offset, Lease{HoldOn(message), message.reconsume_count,
+                                                     decision.now, decision.now + terms.time});
+  }
+  decision.journal.Record(leased);
+}
+
+Status Acknowledge(const Decision& decision, const Group& group, const Receipt& receipt) {
+  if (FindLease(group, receipt) != nullptr) {
+    decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset});
+    return {};
+  }
+  const LeasedQueue* leased = FindIn(group.leases, receipt.queue);
+  const Progress* progress = FindIn(group.progress, receipt.queue);
+  const bool passed = leased != nullptr
+                          ? receipt.offset < leased->next && !leased->open.contains(receipt.offset)
+                          : progress != nullptr && receipt.offset < progress->offset;
+  const bool repeat = passed && receipt.offset >= 0 && receipt.until > decision.now;
+  return repeat ? Status() : NoSuchLease(receipt);
+}
+
+Status ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
+                   Duration time, bool expiry_counts) {
+  SETTLE_TRY(CheckLeaseTime(time));
+  const Lease* found = FindLease(group, receipt);
+  if (found == nullptr) return NoSuchLease(receipt);
+  Lease lease = *found;
+  lease.until = decision.now + time;
+  lease.expiry_counts = expiry_counts;
+  // Clients report a failure this way too, and many failures must not stop the healthy messages.
+  if (!group.leases.at(receipt.queue).ordered && LeasesLeft(group) < kMaxLeasesPerGroup / 4) {
+    HandToTimer(decision, group, receipt.queue, receipt.offset, lease);
+  } else {
+    decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset, lease});
+  }
+  return {};
+}
+
+WallTime ExpireLeases(const Decision& decision, const Group& group) {
+  WallTime next = WallTime::max();
+  std::vector<std::tuple<QueueId, QueueOffset, Lease>> expired;
+  for (const auto& [queue, leased] : group.leases) {
+    for (const auto& [offset, lease] : leased.open) {
+      if (lease.until > decision.now) {
+        next = std::min(next, lease.until);
+      } else if (!leased.ordered || IsLastAttempt(group, lease)) {
+        expired.emplace_back(queue, offset, lease);
+      }
+    }
+  }
+  for (const auto& [queue, offset, lease] : expired) {
+    HandToTimer(decision, group, queue, offset, lease);
+  }
+  return next;
+}
+
+Status RedeliverByLease(const Decision& decision, const Redeliver& redeliver,
+                        const wire::Message& message) {
+  const Group* group = decision.state.groups.Find(redeliver.group);
+  const Topic* topic = decision.state.topics.Find(redeliver.topic);
+  if (group == nullptr || topic == nullptr) return {};
+  wire::EditedMessage next(message);
+  next.message.reconsume_count = redeliver.failures;
+  next.Set(wire::property::kOriginalTopic, topic->config.name);
+  if (redeliver.failures > group->config.max_retries) {
+    return ParkDeadLetter(decision, *group, next.message,
+                          {ParkedEntry::Reason::kOutOfRetries, /*by_lease=*/true});
+  }
+  const QueueId queue = UseLeaseRetryQueue(decision, *group, topic->id);
+  next.message.queue = queue.number;
+  Enqueue(decision, decision.state.topics.At(queue.topic), next.message);
+  return {};
+}
+
+}  // namespace settle::broker

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "broker/decision.h"
+
+// A queue dies only from its front: past its topic's retention, and past every group.
+namespace settle::broker {
+
+// The first offset that the group has yet to finish. Nothing if it has no hold on the queue.
+std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group, QueueId queue);
+
+// How far one queue may be trimmed. The index has to say where that is.
+struct TrimBounds {
+  QueueId queue;
+  Position past_retention{};  // Messages before this go, if they are also before `needed`.
+  QueueOffset needed = 0;
+  Position past_cap{};        // Messages before this go regardless,
+  uint64_t excess_bytes = 0;  // and so do this many bytes of them.
+};
+
+// Whether a group has a member online. One that has none, and has not moved for
+// Rules::abandoned_after, loses its hold when the disk would otherwise refuse sends.
+using IsOnline = std::function<bool(const Group&)>;
+
+// For the queues that have something to trim, or as many as one record has room for.
+std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline& is_online);
+
+// Records those of the trims that are still right: a group may have gone back, or come back, since
+// the bounds were found. An abandoned group gets a parked entry that says what it missed.
+void TrimQueues(const Decision& decision, const IsOnline& is_online,
+                std::span<const TrimBounds> bounds, std::span<const Trim> trims);
+
+// The rows about messages before this position will never be asked for again.
+Position ForgottenBefore(const State& state, const Rules& rules);
+
+}  // namespace settle::broker

@@ -1,0 +1,98 @@
+#include "broker/transactions.h"
+
+#include <algorithm>
+
+#include "broker/parked.h"
+#include "broker/sent_properties.h"
+#include "broker/storing.h"
+#include "broker/timers.h"
+#include "wire/properties.h"
+
+namespace settle::broker {
+namespace {
+
+std::string_view ProducerGroupOf(const wire::Message& half) {
+  return wire::FindProperty(half.properties, wire::property::kProducerGroup);
+}
+
+Status CheckVerdict(const Verdict& verdict, const wire::StoredMessage& half) {
+  if (verdict.stamp != StampOf(half.message)) {
+    return Fail(Code::kConflict, "position {} holds the half message of another transaction",
+                Raw(verdict.half));
+  }
+  if (verdict.producer_group != ProducerGroupOf(half.message)) {
+    return Fail(Code::kForbidden, "the transaction at position {} is not of producer group {}",
+                Raw(verdict.half), Quoted(verdict.producer_group));
+  }
+  return {};
+}
+
+void DecideTransaction(const Decision& decision, const wire::StoredMessage& half, bool commit) {
+  decision.journal.Record(TransactionDecided{half.message.position, commit});
+  if (!commit) return;
+  // As in RocketMQ, a delay runs from the commit. On a full disk the decision stands, and waits.
+  const Duration delay = RequestedDelay(half.message.properties, decision.now).value_or(0ms);
+  if (delay > 0ms || !CheckRoomToCopy(decision.headroom)) {
+    SetTimer(decision, decision.now + std::max(delay, 0ms),
+             {HoldOn(half.message), DeliverCommitted{}});
+  } else {
+    DeliverWaiting(decision, half.topic, AsCommitted(half.message));
+  }
+}
+
+}  // namespace
+
+void OpenTransactionFor(const Decision& decision, const Topic& topic, wire::Message& half,
+                        std::optional<Duration> first_check) {
+  half.system_flags |= wire::kTransactionPrepared;
+  const Hold hold = SetAside(decision, topic, half);
+  SetTimer(decision, decision.now + first_check.value_or(decision.rules.first_check_after),
+           {hold, CheckBack{}});
+}
+
+void CheckTransaction(const Decision& decision, Producers& producers, const CheckBack& check,
+                      const wire::Message& half) {
+  const Rules& rules = decision.rules;
+  if (check.checks_sent >= rules.max_checks) {
+    decision.journal.Record(Parked{
+        {.reason = ParkedEntry::Reason::kUndecided,
+         .parked_at = decision.now,
+         .topic = std::string(half.topic),
+         .group = std::string(ProducerGroupOf(half)),
+         .detail = fmt::format("no producer gave a decision in {} checks", check.checks_sent),
+         .message_id = std::string(wire::FindProperty(half.properties, wire::property::kClientId)),
+         .message = HoldOn(half)}});
+  } else if (producers.Ask(half, check.checks_sent + 1)) {
+    SetTimer(decision, decision.now + rules.check_period,
+             {HoldOn(half), CheckBack{check.checks_sent + 1}});
+  } else {
+    // A producer that is restarting is asked soon; one long gone costs little.
+    const Duration wait = std::max<Duration>((decision.now - half.stored_at) / 10, 1s);
+    SetTimer(decision, decision.now + std::min(wait, rules.check_period), {HoldOn(half), check});
+  }
+}
+
+Status EndTransaction(const Decision& decision, const Verdict& verdict,
+                      const wire::StoredMessage& half, const OpenTransaction& open,
+                      const ParkedEntry* parked) {
+  SETTLE_TRY(CheckVerdict(verdict, half));
+  if (const auto* check = std::get_if<TimerId>(&open)) {
+    decision.journal.Record(TimerEnded{*check});
+  } else {
+    RecordUnparked(
+        decision, std::get<ParkedId>(open), *parked,
+        {.action = ParkedAction::kResolve,
+         .actor = verdict.producer_group,
+         .note = verdict.commit ? "its producer committed" : "its producer rolled back"});
+  }
+  DecideTransaction(decision, half, verdict.commit);
+  return {};
+}
+
+wire::Message AsCommitted(wire::Message half) {
+  half.system_flags = (half.system_flags & ~wire::kTransactionBits) | wire::kTransactionCommitted;
+  half.prepared_position = half.position;
+  return half;
+}
+
+}  // namespace settle::broker

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <random>
+#include <set>
+
+#include "broker/filter.h"
+#include "broker/leases.h"
+#include "node/lease_lines.h"
+#include "node/ledger.h"
+#include "node/peer.h"
+#include "node/rivalries.h"
+
+namespace settle::node {
+
+struct ReceiveRequest {
+  GroupId group{};
+  TopicId topic{};
+  std::optional<int32_t> queue;  // If not, any.
+  broker::Filter filter;
+  int max_messages = 1;
+  broker::LeaseTerms terms;
+  Duration wait{};  // For a message, if there is none yet.
+  Address store_host;
+};
+
+struct Received {
+  // Messages of one queue, in order.
+  struct Part {
+    QueueId queue;  // Of the topic, or its LeaseRetryQueue().
+    std::vector<wire::Message> messages;
+    std::unique_ptr<const std::string> bytes;  // Which they point into.
+  };
+
+  std::vector<Part> parts;
+  WallTime issued_at;     // For their receipts.
+  int64_t remaining = 0;  // In the queues that it could have read.
+};
+
+// Delivery by lease: finds the messages for each receiver, and has them leased.
+class Leases {
+ public:
+  using Done = std::function<void(const Result<Received>&)>;
+
+  Leases(Ledger& ledger, LeaseLines& lines, const Rivalries& rivalries)
+      : ledger_(ledger), lines_(lines), rivalries_(rivalries) {}
+
+  // Requires: broker::StartLeasing(). Calls `done` at most once, perhaps at once; never, if the
+  // peer disconnects while it waits. `done` must keep `peer` alive, and wait at the gate.
+  void Receive(Peer& peer, ReceiveRequest request, Done done);
+
+ private:
+  struct Job;
+  using JobPtr = std::shared_ptr<Job>;
+
+  // The queues that have messages for the job, with the offsets of those.
+  [[nodiscard]] std::vector<store::QueueRange> SourcesOf(const Job& job) const;
+  std::optional<store::QueueRange> ChooseSource(const Job& job);
+
+  // While these run, the job has its peer's turn.
+  void GoOn(const JobPtr& job);
+  void Read(const JobPtr& job, const store::QueueRange& source);
+  Status Grant(const broker::Decision& decision, Job& job, const store::QueueRange& source,
+               Result<store::QueuePage> page);
+
+  LeaseLines::Answer OnOffer(const JobPtr& job);
+  void Finish(Job& job) const;
+
+  Ledger& ledger_;
+  LeaseLines& lines_;
+  const Rivalries& rivalries_;
+  std::set<std::pair<GroupId, QueueId>> being_read_;
+  std::minstd_rand random_;
+};
+
+}  // namespace settle::node

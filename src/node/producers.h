@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "broker/transactions.h"
+#include "node/gate.h"
+#include "node/peer.h"
+#include "wire/heartbeat.h"
+
+namespace settle::node {
+
+// The producers that are online, by connection. None of this is stored.
+class Producers final : public broker::Producers {
+ public:
+  struct Producer {
+    std::string client_id;  // Empty until its first heartbeat.
+    std::set<std::string, std::less<>> groups;
+  };
+
+  explicit Producers(const Gate& gate) : gate_(gate) {}
+
+  void OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat);
+  // For a producer whose first heartbeat may come later than its first check is due.
+  void Join(Peer& peer, std::string_view group);
+  void Leave(const Peer& peer, std::string_view group);
+  void Disconnect(const Peer& peer);
+
+  // The members of the group take turns.
+  bool Ask(const wire::Message& half, int32_t check_number) override;
+
+  // Of several with this id, the one heard from last. Null if there is none.
+  [[nodiscard]] Peer* FindClient(std::string_view client_id) const;
+  [[nodiscard]] const auto& all() const { return producers_; }
+
+ private:
+  void ForgetClient(const Peer& peer, const std::string& client_id);
+
+  const Gate& gate_;
+  std::map<Peer*, Producer, std::less<>> producers_;
+  NameMap<std::vector<Peer*>> groups_;
+  NameMap<Peer*> clients_;
+};
+
+}  // namespace settle::node

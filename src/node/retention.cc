@@ -1,0 +1,138 @@
+#include "node/retention.h"
+
+#include <algorithm>
+
+#include "base/logging.h"
+#include "broker/names.h"
+#include "broker/row_keys.h"
+
+namespace settle::node {
+namespace {
+
+constexpr Duration kLongestPeriod = 60s;
+constexpr Duration kPeriodWhenFull = 5s;
+
+Duration PeriodFor(Duration age) { return std::clamp<Duration>(age / 20, 250ms, kLongestPeriod); }
+
+Duration PeriodFor(const broker::TopicConfig& config) {
+  if (broker::IsLeaseRetryTopic(config.name)) return kLongestPeriod;
+  return std::min({PeriodFor(config.retention.value_or(Duration::max())),
+                   PeriodFor(config.max_age.value_or(Duration::max())),
+                   config.max_bytes ? Duration(1s) : kLongestPeriod});
+}
+
+Duration PeriodFor(const broker::State& state, const broker::Rules& rules) {
+  Duration period = PeriodFor(rules.retention);
+  for (const auto& topic : state.topics.all()) period = std::min(period, PeriodFor(topic.config));
+  return period;
+}
+
+store::Needs NeedsOf(const broker::State& state, const broker::Rules& rules, Position as_of) {
+  const Position forgotten = broker::ForgottenBefore(state, rules);
+  store::Needs needs{
+      .as_of = as_of,
+      .holding_rows = {std::string(broker::kFirstHoldingKey),
+                       std::string(broker::kAfterHoldingKeys)},
+      .hold_in_row = broker::HoldInRow,
+      .obsolete_rows = {{broker::SentBackKey({}, {}), broker::SentBackKey(forgotten, {})},
+                        {broker::OutcomeKey({}), broker::OutcomeKey(forgotten)}}};
+  for (const broker::Topic& topic : state.topics.all()) {
+    for (int32_t number = 0; const broker::Queue& queue : topic.queues) {
+      const QueueId id{topic.id, number++};
+      if (queue.begin < queue.end) needs.queues[id] = {id, queue.begin, queue.end};
+    }
+  }
+  return needs;
+}
+
+}  // namespace
+
+Retention::Retention(Ledger& ledger, Offsets& offsets, const Sessions& sessions)
+    : ledger_(ledger),
+      offsets_(offsets),
+      is_online_([&sessions](const broker::Group& group) {
+        return !sessions.MembersOf(group.config.name).empty();
+      }),
+      uptime_zero_(ledger.clock().Mono() - ledger.state().ages.uptime),
+      period_(PeriodFor(ledger.state(), ledger.rules())),
+      swept_at_(ledger.clock().Mono()) {
+  ledger.Watch(*this);
+}
+
+void Retention::Tick() {
+  // Sweeping takes at most a tenth of the time, unless sends are waiting for it.
+  Duration pause = std::max(period_, std::min<Duration>(9 * sweep_took_, 10min));
+  if (ledger_.store().headroom() != Headroom::kEnough) {
+    pause = has_trimmed_ ? 0ms : std::max(std::min(period_, kPeriodWhenFull), sweep_took_);
+  }
+  const MonoTime now = ledger_.clock().Mono();
+  if (sweeping_ || now - swept_at_ < pause) return;
+  sweeping_ = true;
+  swept_at_ = now;
+  ledger_.DecideWhenRoom([this](const broker::Decision& decision) { Sweep(decision); });
+}
+
+void Retention::RecordAge(const broker::Decision& decision) const {
+  decision.journal.Record(broker::Aged{ledger_.clock().Mono() - uptime_zero_});
+}
+
+void Retention::OnChange(const broker::Change& change, Position /*position*/) {
+  if (const auto* saved = std::get_if<broker::TopicSaved>(&change)) {
+    period_ = std::min(period_, PeriodFor(saved->config));
+  }
+}
+
+void Retention::Sweep(const broker::Decision& decision) {
+  offsets_.Flush(decision);
+  RecordAge(decision);
+  period_ = PeriodFor(decision.state, decision.rules);
+  has_trimmed_ = false;
+  bounds_ = broker::FindTrimBounds(decision, is_online_);
+  std::vector<store::CutBounds> cuts;
+  for (const broker::TrimBounds& bounds : bounds_) {
+    const broker::Queue& queue = decision.state.QueueAt(bounds.queue);
+    cuts.push_back({{bounds.queue, queue.begin, queue.end},
+                    bounds.past_retention,
+                    bounds.needed,
+                    bounds.past_cap,
+                    bounds.excess_bytes});
+  }
+  store::Needs needs = NeedsOf(decision.state, decision.rules, ledger_.gate().Now());
+  ledger_.AfterCheckpoint([this, needs = std::move(needs), cuts = std::move(cuts)]() mutable {
+    ledger_.store().Clean(std::move(needs), [this, cuts = std::move(cuts)](const Status& status) {
+      if (!status) LogError("cleaning failed, and will be tried again: {}", status.error().message);
+      FindCuts(cuts);
+    });
+  });
+}
+
+void Retention::FindCuts(std::vector<store::CutBounds> cuts) {
+  ledger_.store().FindCuts(std::move(cuts), [this](Result<std::vector<store::Cut>> found) {
+    if (!found) return EndSweep(Fail(found.error()));
+    ledger_.DecideWhenRoom([this, found = std::move(*found)](const broker::Decision& decision) {
+      Trim(decision, found);
+      EndSweep({});
+    });
+  });
+}
+
+void Retention::Trim(const broker::Decision& decision, std::span<const store::Cut> cuts) {
+  std::vector<broker::Trim> trims;
+  for (const store::Cut& cut : cuts) {
+    trims.push_back({bounds_[trims.size()].queue, cut.begin, cut.front, cut.bytes});
+    has_trimmed_ = has_trimmed_ || cut.bytes > 0;
+  }
+  // A group may have gone back meanwhile.
+  offsets_.Flush(decision);
+  broker::TrimQueues(decision, is_online_, bounds_, trims);
+}
+
+void Retention::EndSweep(const Status& status) {
+  if (!status) LogError("trimming failed, and will be tried again: {}", status.error().message);
+  const MonoTime now = ledger_.clock().Mono();
+  sweep_took_ = now - std::exchange(swept_at_, now);
+  sweeping_ = false;
+  bounds_ = {};
+}
+
+}  // namespace settle::node

@@ -1,0 +1,55 @@
+#include "store/search.h"
+
+#include <algorithm>
+
+namespace settle::store {
+namespace {
+
+bool IsMatch(const KeyQuery& query, const wire::StoredMessage& stored) {
+  const wire::Message& message = stored.message;
+  if (stored.topic != query.topic || message.queue >= std::ssize(query.begins) ||
+      message.offset < query.begins[message.queue] ||
+      !query.stored.Overlaps({message.stored_at, message.stored_at})) {
+    return false;
+  }
+  bool has_key = false;
+  ReadTagAndKeys(message, [&](KeyKind kind, std::string_view key) {
+    has_key = has_key || (kind == query.kind && key == query.key);
+  });
+  return has_key;
+}
+
+}  // namespace
+
+Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> recent,
+                            const SavedKeys& saved, Position oldest, LogReader& reader) {
+  Matches matches;
+  Status status;
+  Position before = query.before;
+  const auto consider = [&](Position position) {
+    // A message can repeat a key, and a checkpoint can save what `recent` has.
+    if (position >= before) return true;
+    before = position;
+    const Result<Record> record = reader.Read(position);
+    if (!record) {
+      if (record.error().code != Code::kNotFound) status = Fail(record.error());
+      return status.has_value();
+    }
+    std::optional<wire::StoredMessage> stored = ReadMessage(*record);
+    if (!stored || !IsMatch(query, *stored)) return true;
+    if (matches.count > 0 && matches.messages.size() + record->size() > query.max_bytes) {
+      return false;
+    }
+    stored->message.store_host = query.store_host;
+    wire::AppendMessage(matches.messages, stored->message);
+    return ++matches.count < query.max_messages;
+  };
+
+  if (std::ranges::all_of(recent, consider)) {
+    SETTLE_TRY(saved.Find(query.Hash(), query.stored, oldest, before, consider));
+  }
+  SETTLE_TRY(status);
+  return matches;
+}
+
+}  // namespace settle::store

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "wire/message.h"
+#include "wire/properties.h"
+
+namespace settle::wire {
+
+// A message with its own copy of the properties. The body stays where it was.
+class EditedMessage {
+ public:
+  explicit EditedMessage(const Message& original)
+      : message(original), properties_(original.properties) {
+    message.properties = properties_;
+  }
+  EditedMessage(const EditedMessage&) = delete;
+  EditedMessage& operator=(const EditedMessage&) = delete;
+
+  // An empty value removes the property.
+  void Set(std::string_view name, std::string_view value) {
+    SetProperty(properties_, name, value);
+    message.properties = properties_;
+  }
+
+  void SetIfMissing(std::string_view name, std::string_view value) {
+    if (FindProperty(properties_, name).empty()) Set(name, value);
+  }
+
+  Message message;
+
+ private:
+  std::string properties_;
+};
+
+// The topic that a message was sent to, before any retry.
+inline std::string_view OriginalTopic(const Message& message) {
+  const std::string_view topic = FindProperty(message.properties, property::kOriginalTopic);
+  return topic.empty() ? message.topic : topic;
+}
+
+}  // namespace settle::wire
