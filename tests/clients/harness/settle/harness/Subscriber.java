@@ -57,6 +57,12 @@ public final class Subscriber {
     return this;
   }
 
+  /** Subscribes to all of a second topic. */
+  public Subscriber alsoReading(String other) throws MQClientException {
+    consumer.subscribe(other, "*");
+    return this;
+  }
+
   public Subscriber orderly() {
     orderly = true;
     return this;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static settle.harness.Await.eventually;
 import static settle.harness.Clients.queue;
 import static settle.harness.Clients.unique;
-import static settle.harness.Messages.bodies;
 import static settle.harness.Messages.numbered;
 import static settle.harness.Messages.tagged;
 
@@ -17,6 +16,7 @@ import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.junit.jupiter.api.Test;
+import settle.harness.Await;
 import settle.harness.ClientTest;
 import settle.harness.Messages;
 import settle.harness.SettleOnly;
@@ -51,22 +51,44 @@ class MixedGroupTest extends ClientTest {
   }
 
   @Test
-  void retryAmongMembersWithDifferentTopicsIsDeliveredOnce() throws Exception {
+  void topicThatDifferentMembersShareIsReadOnceWhoeverLeaves() throws Exception {
     String other = unique("topic");
     clients.createTopic(topic, QUEUES);
     clients.createTopic(other, QUEUES);
-    Subscriber failing =
-        member(topic).failing(it -> it.getReconsumeTimes() == 0).retryLevel(1).start();
-    Subscriber loner = member(other).start();
-    awaitOneReaderPerQueue(failing);
-    awaitOneReaderPerQueue(loner);
+    Subscriber both = member(topic).alsoReading(other).start();
+    awaitOneReaderPerQueue(both);
+    Subscriber one = member(topic).start();
+    Await.until("the newcomer has divided the queues", () -> !one.queueIds().isEmpty());
+    List<String> shared = numbered("shared", 2 * QUEUES);
+    List<String> own = numbered("own", 2 * QUEUES);
+    List<String> all = Stream.concat(shared.stream(), own.stream()).toList();
 
-    clients.send(topic, List.of("first"));
-    eventually(() -> assertThat(retries(failing, loner)).contains("first"));
-    clients.send(topic, List.of("last"));
-    eventually(() -> assertThat(retries(failing, loner)).contains("last"));
+    clients.send(topic, shared);
+    clients.send(other, own);
 
-    assertThat(retries(failing, loner)).containsExactlyInAnyOrder("first", "last");
+    eventually(() -> assertThat(received(both, one))
+        .extracting(Messages::body)
+        .containsExactlyInAnyOrderElementsOf(all));
+    both.stop();
+    clients.send(topic, numbered("later", QUEUES));
+    eventually(() -> assertThat(one.inbox.bodies()).containsAll(numbered("later", QUEUES)));
+  }
+
+  @Test
+  void retryGoesOnlyToMemberWithItsTopic() throws Exception {
+    String other = unique("topic");
+    clients.createTopic(topic, QUEUES);
+    clients.createTopic(other, QUEUES);
+    Subscriber first = failingOnce(topic).start();
+    Subscriber second = failingOnce(other).start();
+    awaitOneReaderPerQueue(first);
+    awaitOneReaderPerQueue(second);
+
+    clients.send(topic, List.of("order"));
+    clients.send(other, List.of("refund"));
+
+    second.inbox.awaitExactly(List.of("refund", "refund"));
+    first.inbox.awaitExactly(List.of("order", "order"));
   }
 
   @Test
@@ -90,6 +112,10 @@ class MixedGroupTest extends ClientTest {
 
   private Subscriber member(String of) {
     return clients.subscriber(group, of);
+  }
+
+  private Subscriber failingOnce(String of) {
+    return member(of).failing(message -> message.getReconsumeTimes() == 0).retryLevel(1);
   }
 
   /** Starts it under the test's one client id, but on connections of its own. */
@@ -141,9 +167,5 @@ class MixedGroupTest extends ClientTest {
 
   private static Stream<MessageExt> received(Subscriber... members) {
     return Stream.of(members).flatMap(member -> member.inbox.messages().stream());
-  }
-
-  private static List<String> retries(Subscriber... members) {
-    return bodies(received(members).filter(it -> it.getReconsumeTimes() > 0).toList());
   }
 }
