@@ -138,7 +138,7 @@ struct Applier {
   void operator()(const Aged& aged) const { state.ages.Advance({position, aged.uptime}); }
 
   void operator()(const Trimmed& trimmed) const {
-    for (const Trim& trim : trimmed.trims) {
+    for (const QueueTrim& trim : trimmed.trims) {
       Queue& queue = state.topics.At(trim.queue.topic).queues.at(trim.queue.number);
       queue.begin = trim.begin;
       queue.front = trim.front;

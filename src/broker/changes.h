@@ -142,7 +142,7 @@ struct Aged {
   Duration uptime{};
 };
 
-struct Trim {
+struct QueueTrim {
   QueueId queue;
   QueueOffset begin = 0;
   Position front{};    // No message of the queue that is left is before this.
@@ -150,7 +150,7 @@ struct Trim {
 };
 
 struct Trimmed {
-  std::vector<Trim> trims;
+  std::vector<QueueTrim> trims;
 };
 
 using Change = std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed,

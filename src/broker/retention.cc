@@ -131,12 +131,12 @@ std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline&
 }
 
 void TrimQueues(const Decision& decision, const IsOnline& is_online,
-                std::span<const TrimBounds> bounds, std::span<const Trim> trims) {
+                std::span<const TrimBounds> bounds, std::span<const QueueTrim> trims) {
   const State& state = decision.state;
   const Holders holders(decision, is_online);
   Trimmed trimmed;
   for (size_t index = 0; index < trims.size(); ++index) {
-    const Trim& trim = trims[index];
+    const QueueTrim& trim = trims[index];
     const Queue* queue = state.FindQueue(trim.queue);
     if (queue == nullptr || (trim.begin == queue->begin && trim.front <= queue->front)) continue;
     const Holders::Laggard laggard = holders.FindLaggard(trim.queue);

@@ -32,7 +32,7 @@ std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline&
 // Records those of the trims that are still right: a group may have gone back, or come back, since
 // the bounds were found. An abandoned group gets a parked entry that says what it missed.
 void TrimQueues(const Decision& decision, const IsOnline& is_online,
-                std::span<const TrimBounds> bounds, std::span<const Trim> trims);
+                std::span<const TrimBounds> bounds, std::span<const QueueTrim> trims);
 
 // The rows about messages before this position will never be asked for again.
 Position ForgottenBefore(const State& state, const Rules& rules);

@@ -127,6 +127,7 @@ Result<Sent> Send(const Decision& decision, const SendRequest& request) {
     if (sent.positions.empty()) {
       sent.queue = message.queue;
       sent.offset = message.offset;
+      sent.wants_reply = properties.wants_reply;
     }
     if (sent.transactional || sent.timer) {
       sent.client_id = wire::FindProperty(properties.stored, wire::property::kClientId);

@@ -31,6 +31,8 @@ struct Sent {
   QueueOffset offset = 0;  // Of the first message. 0 if it is delayed; a half has its StampOf().
   boost::container::small_vector<Position, 1> positions;
 
+  bool wants_reply = false;
+
   // Of a message that waits.
   bool transactional = false;
   std::optional<TimerId> timer;

@@ -23,6 +23,7 @@ struct Known {
   std::string_view transactional;
   std::string_view producer_group;
   std::string_view first_check_seconds;
+  std::string_view reply_to;
   bool has_stale_ones = false;  // As in a consumed message that is sent again.
 };
 
@@ -42,6 +43,7 @@ Known FindKnown(std::string_view properties) {
     if (name == property::kTransactional) known.transactional = value;
     if (name == property::kProducerGroup) known.producer_group = value;
     if (name == property::kFirstCheckSeconds) known.first_check_seconds = value;
+    if (name == property::kReplyTo) known.reply_to = value;
     if (IsSetByBroker(name)) known.has_stale_ones = true;
   });
   return known;
@@ -56,7 +58,7 @@ Result<int64_t> NumberIn(std::string_view name, std::string_view value) {
 }
 
 // The first of these that is given decides, as in RocketMQ.
-Result<Duration> RequestedDelay(const Known& known, WallTime now) {
+Result<Duration> DelayIn(const Known& known, WallTime now) {
   // Far past the limit, but too small to overflow.
   const auto bounded = [](int64_t number) { return std::clamp<int64_t>(number, 0, 1LL << 50); };
 
@@ -114,12 +116,12 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
   }
 
   const Known known = FindKnown(own);
-  SETTLE_ASSIGN(const Duration delay, RequestedDelay(known, decision.now));
+  SETTLE_ASSIGN(const Duration delay, DelayIn(known, decision.now));
   if (delay > kMaxDelay) {
     return Fail(Code::kBadMessage, "a message can be delayed by at most {} days", kMaxDelay / 24h);
   }
 
-  SentProperties sent;
+  SentProperties sent{.wants_reply = !known.reply_to.empty()};
   SETTLE_TRY(ReadTransaction(known, sent));
   if (delay > 0ms) sent.due = decision.now + delay;
   constexpr size_t kUsualAddition = 128;
@@ -142,7 +144,7 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
 }
 
 Result<Duration> RequestedDelay(std::string_view properties, WallTime now) {
-  return RequestedDelay(FindKnown(properties), now);
+  return DelayIn(FindKnown(properties), now);
 }
 
 }  // namespace settle::broker

@@ -15,6 +15,7 @@ struct SentProperties {
   std::optional<WallTime> due;  // If that is in the future.
   bool transactional = false;
   std::optional<Duration> first_check;  // Of a transaction.
+  bool wants_reply = false;
 };
 
 // `shared` are the properties of the batch that the message is in, if any; its `own` outrank them.

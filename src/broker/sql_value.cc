@@ -71,7 +71,7 @@ std::strong_ordering CompareDoubles(double left, double right) {
 }  // namespace
 
 std::optional<double> ParseDouble(std::string_view text) {
-  text = settle::Trim(text);
+  text = Trim(text);
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const std::optional<double> magnitude = ParseMagnitude(text);

@@ -14,10 +14,10 @@ TimerId SetTimer(const Decision& decision, WallTime due, Timer timer);
 
 // Puts a copy of a message that has waited in the queue that it was sent to, or in another if the
 // topic has shrunk. Does nothing if the topic has been deleted.
-void DeliverWaiting(const Decision& decision, TopicId topic, wire::Message message);
+void DeliverWaiting(const Decision& decision, TopicId id, wire::Message message);
 
-// Cancels the delivery of a delayed message. `timer` is the row at TimerKey(id), if there is one.
+// Cancels the delivery of a delayed message. `row` is the row at TimerKey(id), if there is one.
 // Fails with kConflict if it is too late.
-Status Recall(const Decision& decision, TimerId id, const std::string* timer, Position message);
+Status Recall(const Decision& decision, TimerId id, const std::string* row, Position message);
 
 }  // namespace settle::broker

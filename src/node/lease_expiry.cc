@@ -16,11 +16,11 @@ void LeaseExpiry::Tick() {
   swept_at_ = ledger_.clock().Mono();
   for (auto& [id, earliest] : earliest_) {
     if (earliest > ledger_.clock().Wall()) continue;
-    std::ignore = ledger_.Decide([id = id, &next = earliest](const broker::Decision& decision) {
-      const broker::Group* group = decision.state.groups.Find(id);
-      next = group != nullptr ? broker::ExpireLeases(decision, *group) : WallTime::max();
-      return Status();
+    const broker::Group* group = ledger_.state().groups.Find(id);
+    const Result<WallTime> next = ledger_.Decide([group](const auto& decision) -> Result<WallTime> {
+      return group != nullptr ? broker::ExpireLeases(decision, *group) : WallTime::max();
     });
+    earliest = next.value_or(earliest);
   }
   std::erase_if(earliest_, [](const auto& entry) { return entry.second == WallTime::max(); });
 }

@@ -74,9 +74,9 @@ void LeaseLines::OnChange(const broker::Change& change, Position /*position*/) {
 void LeaseLines::OfferOnCommit(TopicId topic) {
   const auto first = lines_.lower_bound({topic, {}});
   if (first == lines_.end() || first->first.first != topic) return;
-  const auto [due, is_new] = offers_due_.emplace(topic, ledger_.gate().Now());
-  if (!is_new) return;
-  ledger_.gate().After([this, topic, due = due] {
+  const std::pair due(topic, ledger_.gate().Now());
+  if (!offers_due_.insert(due).second) return;
+  ledger_.gate().After([this, topic, due] {
     offers_due_.erase(due);
     OfferToEach({topic, {}}, {topic, kAfterAllGroups});
   });

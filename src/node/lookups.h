@@ -15,15 +15,16 @@ struct Seat {
 };
 
 // Creates the group and the topic on first use, and only then can fail with kBusy.
-Result<Seat> UseSeat(Ledger& ledger, std::string_view group, std::string_view topic, int32_t queue);
+Result<Seat> UseSeat(Ledger& ledger, std::string_view group_name, std::string_view topic_name,
+                     int32_t number);
 
 // After a wait, in which the group or the topic may have been deleted.
-Result<const broker::Group*> FindAgain(const broker::State& state, GroupId group);
-Result<Seat> FindAgain(const broker::State& state, GroupId group, QueueId queue);
+Result<const broker::Group*> FindAgain(const broker::State& state, GroupId id);
+Result<Seat> FindAgain(const broker::State& state, GroupId id, QueueId queue);
 
 // The committed offsets of a queue. Those of a topic that first use would create are empty.
-Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view topic,
-                                         int32_t queue);
+Result<store::QueueRange> CommittedRange(const Ledger& ledger, std::string_view topic_name,
+                                         int32_t number);
 
 // The message at a position that a client has handed back. Fails with kNotFound if there is none.
 // It may be uncommitted, or in no queue. Calls `done` at once or from the loop.

@@ -33,7 +33,7 @@ void Node::Tick() {
 Status Node::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
   SETTLE_TRY(broker::CheckClientId(heartbeat.client_id));
   producers.OnHeartbeat(peer, heartbeat);
-  const Status outcome = sessions.OnHeartbeat(peer, heartbeat);
+  Status outcome = sessions.OnHeartbeat(peer, heartbeat);
   for (const auto& consumer : heartbeat.consumers) rivalries.Review(consumer.group);
   return outcome;
 }

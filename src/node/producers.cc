@@ -8,13 +8,18 @@
 namespace settle::node {
 
 void Producers::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
-  Producer& producer = producers_[&peer];
-  ForgetClient(peer, std::exchange(producer.client_id, heartbeat.client_id));
-  clients_[producer.client_id] = &peer;
-  auto left = producer.groups;
+  Identify(peer, heartbeat.client_id);
+  auto left = producers_[&peer].groups;
   for (const std::string& group : heartbeat.producer_groups) left.erase(group);
   for (const std::string& group : left) Leave(peer, group);
   for (const std::string& group : heartbeat.producer_groups) Join(peer, group);
+}
+
+void Producers::Identify(Peer& peer, std::string_view client_id) {
+  if (client_id.size() > broker::kMaxClientIdBytes) return;
+  std::string& known = producers_[&peer].client_id;
+  ForgetClient(peer, known);
+  clients_[known = client_id] = &peer;
 }
 
 void Producers::Join(Peer& peer, std::string_view group) {

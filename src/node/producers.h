@@ -23,8 +23,11 @@ class Producers final : public broker::Producers {
   explicit Producers(const Gate& gate) : gate_(gate) {}
 
   void OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat);
-  // For a producer whose first heartbeat may come later than its first check is due.
+
+  // A send can say these too: a reply or a check may be due before the first heartbeat.
+  void Identify(Peer& peer, std::string_view client_id);
   void Join(Peer& peer, std::string_view group);
+
   void Leave(const Peer& peer, std::string_view group);
   void Disconnect(const Peer& peer);
 

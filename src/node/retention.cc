@@ -117,7 +117,7 @@ void Retention::FindCuts(std::vector<store::CutBounds> cuts) {
 }
 
 void Retention::Trim(const broker::Decision& decision, std::span<const store::Cut> cuts) {
-  std::vector<broker::Trim> trims;
+  std::vector<broker::QueueTrim> trims;
   for (const store::Cut& cut : cuts) {
     trims.push_back({bounds_[trims.size()].queue, cut.begin, cut.front, cut.bytes});
     has_trimmed_ = has_trimmed_ || cut.bytes > 0;

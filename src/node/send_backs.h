@@ -16,10 +16,10 @@ class SendBacks {
   SendBacks(Fetcher& fetcher, Offsets& offsets) : fetcher_(fetcher), offsets_(offsets) {}
 
   // As broker::SendBack().
-  void SendBack(GroupId group, Position message, const broker::SendBackRequest& request, Done done);
+  void SendBack(GroupId id, Position message, const broker::SendBackRequest& request, Done done);
 
   // As broker::ParkMisrouted(), for each of these messages of one topic.
-  void ParkMisrouted(GroupId group, TopicId topic, std::string messages, Done done);
+  void ParkMisrouted(GroupId id, TopicId topic, std::string messages, Done done);
 
  private:
   Result<const broker::Group*> Prepare(const broker::Decision& decision, GroupId group);

@@ -33,7 +33,7 @@ bool HaveSameTopics(const Member& left, const Member& right) {
 size_t Footprint(const wire::Heartbeat& heartbeat) {
   size_t bytes = 0;
   for (const std::string& group : heartbeat.producer_groups)
-    bytes += 2 * (sizeof group + group.size());
+    bytes += 2 * (sizeof(std::string) + group.size());
   for (const wire::Heartbeat::Consumer& consumer : heartbeat.consumers) {
     bytes += sizeof(Member) + 2 * consumer.group.size() + heartbeat.client_id.size() +
              consumer.type.size() + consumer.start_policy.size();

@@ -15,7 +15,7 @@ struct RecallHandle {
   Position message{};
 
   [[nodiscard]] std::string ToText(std::string_view broker_name) const;
-  static std::optional<RecallHandle> FromText(std::string_view text);
+  static std::optional<RecallHandle> FromText(std::string_view url_safe);
 };
 
 }  // namespace settle::remoting

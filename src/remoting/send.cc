@@ -56,9 +56,16 @@ Status HandleSend(Call& call) {
   SETTLE_ASSIGN(const broker::Sent sent, node.ledger.Decide([&](const auto& decision) {
     return broker::Send(decision, request);
   }));
-  if (sent.transactional) {
-    node.producers.Join(call.connection(), wire::FindProperty(header.whole.properties,
-                                                              wire::property::kProducerGroup));
+  const auto property = [&header](std::string_view name) {
+    return wire::FindProperty(header.whole.properties, name);
+  };
+  if (sent.transactional)
+    node.producers.Join(call.connection(), property(wire::property::kProducerGroup));
+  // A consumer that passes a request on is not the one that wants the reply.
+  if (sent.wants_reply &&
+      node.producers.FindClient(property(wire::property::kReplyTo)) == nullptr &&
+      !node.producers.all().contains(&call.connection())) {
+    node.producers.Identify(call.connection(), property(wire::property::kReplyTo));
   }
   ReplyToSend(call, request.topic, sent);
   return {};

@@ -228,7 +228,7 @@ void Messages::Describe(QueueId queue, QueueOffset offset,
             std::move(done));
 }
 
-void Messages::Seek(QueueRange range, std::function<bool(const IndexEntry&)> reached,
+void Messages::Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
                     std::function<void(Result<QueueOffset>)> done) {
   const auto runs = recent_.RunsOf(range.queue);
   for (const IndexRun* run : {runs[1], runs[0]}) {

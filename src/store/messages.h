@@ -54,7 +54,7 @@ class Messages {
   void Describe(QueueId queue, QueueOffset offset, std::function<void(Result<IndexEntry>)> done);
 
   // The first offset in the range that has `reached` some time or position, or else its end.
-  void Seek(QueueRange range, std::function<bool(const IndexEntry&)> reached,
+  void Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
             std::function<void(Result<QueueOffset>)> done);
 
   // Always goes to a reader thread. Requires: all before query.before is durable.

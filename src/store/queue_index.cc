@@ -119,7 +119,7 @@ Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit) c
   QueueOffset next = offset;
   std::vector<IndexEntry> entries;
   entries.reserve(kEntriesPerRow);
-  const Status status = database_.Scan(
+  Status status = database_.Scan(
       QueueRowKey(queue, offset), QueueRowKey(queue, std::numeric_limits<QueueOffset>::max()),
       [&](std::string_view key, std::string_view row) {
         Unpack(row, entries);

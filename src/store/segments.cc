@@ -70,7 +70,7 @@ Status Segments::Load(Position synced) {
 }
 
 Result<Segments::Segment> Segments::Create(Position base) {
-  SETTLE_ASSIGN(auto file, disk_.Open(PathOf({base}), {.create = true, .direct = true}));
+  SETTLE_ASSIGN(auto file, disk_.Open(PathOf({.base = base}), {.create = true, .direct = true}));
   SETTLE_TRY(file->Sync());
   SETTLE_TRY(disk_.SyncDirectory(kDirectory));
   const std::lock_guard lock(mutex_);
@@ -80,7 +80,7 @@ Result<Segments::Segment> Segments::Create(Position base) {
 
 Status Segments::RemoveAfter(Position position) {
   while (const std::optional<Position> base = BaseAfter(position)) {
-    SETTLE_TRY(disk_.Remove(PathOf({*base})));
+    SETTLE_TRY(disk_.Remove(PathOf({.base = *base})));
     const std::lock_guard lock(mutex_);
     extents_.erase(*base);
     open_.clear();
@@ -123,7 +123,7 @@ Result<Segments::Segment> Segments::Open(Position position, Access access) {
     if (open.segment.base == extent.base && open.access == access) return open.segment;
   }
 
-  SETTLE_ASSIGN(const Segment opened, OpenFile(extent, access));
+  SETTLE_ASSIGN(Segment opened, OpenFile(extent, access));
   size_t mapped = 0;
   open_.erase(std::ranges::find_if(open_,
                                    [&mapped](const OpenSegment& open) {
@@ -201,7 +201,7 @@ Error Segments::Damage(Position position) const {
 Error Segments::Missing(Position base) const {
   return {Code::kCorrupt,
           fmt::format("{} is missing, or the file before it is cut short (position {}): {}",
-                      disk_.FullPath(PathOf({base})), Raw(base), kCure)};
+                      disk_.FullPath(PathOf({.base = base})), Raw(base), kCure)};
 }
 
 }  // namespace settle::store

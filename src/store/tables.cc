@@ -27,6 +27,7 @@ const std::optional<std::string>* Rows::FindChange(std::string_view key) const {
 void Rows::ListKeys(const std::string& from, const std::string& to, size_t limit) {
   const auto stop = [&]() -> const std::string& { return resume_ ? *resume_ : to; };
   std::vector<std::string_view> candidates;
+  candidates.reserve(stored_.size());
   for (const auto& [key, value] : stored_) candidates.push_back(key);
   for (const TableLayer* layer = layers_.get(); layer != nullptr; layer = layer->newer.get()) {
     const auto merged = std::ssize(candidates);

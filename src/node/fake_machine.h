@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <random>
+
+#include "base/fake_clock.h"
+#include "base/fake_disk.h"
+#include "node/node.h"
+
+namespace settle::node {
+
+// A real node on a fake disk and clock, with no threads. Nothing happens until it is told to run,
+// and then the seed picks the order of what would be concurrent.
+class FakeMachine {
+ public:
+  // The store's sizes are so small that a few messages meet every boundary.
+  explicit FakeMachine(uint64_t seed = 1);
+  ~FakeMachine();
+
+  // Starts a process with the present `config`.
+  Status Start();
+  // Ends the process at once. The page cache survives, until disk.CutPower().
+  void Kill();
+  // Ends it as SIGTERM does.
+  void Stop();
+
+  // Does one piece of work. Returns false if there is none, or the process has failed or ended.
+  bool Step();
+  void RunUntilIdle();
+
+  // Lets time pass, in ticks of `step`, and runs until idle after each.
+  void Pass(Duration time, Duration step = 250ms);
+
+  [[nodiscard]] bool running() const { return process_ != nullptr && !failure; }
+  [[nodiscard]] Node& node();
+  [[nodiscard]] Loop& loop();
+  [[nodiscard]] const broker::State& state() { return node().ledger.state(); }
+
+  // How many of the log's files have this suffix.
+  int CountLogFiles(std::string_view suffix);
+
+  Config config;
+  FakeDisk disk;
+  FakeClock clock;
+  bool disk_stalled = false;     // The log's writes wait while this is set.
+  std::optional<Error> failure;  // Why the process has stopped by itself.
+
+ private:
+  struct Process;
+
+  std::mt19937_64 random_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace settle::node

@@ -1,0 +1,63 @@
+#include "node/node_test.h"
+
+namespace settle::node {
+namespace {
+
+using Outcome = Pulled::Outcome;
+using PullsTest = NodeTest;
+
+TEST_F(PullsTest, AnImposedOffsetMovesAWaitingReaderAndOutranksItsCommits) {
+  for (const char* body : {"a", "b", "c"}) Send(body);
+  Done(client_.Commit("readers", "orders", 3));
+  const auto held = client_.Pull("readers", "orders", 3, 0, 20s);
+  const Seat seat = UseSeat(machine_.node().ledger, "readers", "orders", 0).value();
+  Done(client_.Decide([&](const broker::Decision& decision) {
+    return machine_.node().offsets.Impose(decision, seat.group, {{seat.queue, 1}});
+  }));
+  EXPECT_EQ(Done(held).outcome, Outcome::kOffsetMoved);
+  EXPECT_EQ(Done(held).next, 1);
+
+  CutPowerAndRestart();
+  EXPECT_EQ(FailureOf(Await(client_.Commit("readers", "orders", 3))), Code::kConflict);
+  EXPECT_THAT(Bodies(Done(client_.Pull("readers", "orders", 1)).messages), ElementsAre("b", "c"));
+  Done(client_.Commit("readers", "orders", 3));
+}
+
+TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
+  Send("old");
+  Send("timed", {{"DELAY", "1"}});
+  Done(client_.Commit("readers", "orders", 1));
+  const auto held = client_.Pull("readers", "orders", 1, 0, 20s);
+  Done(
+      client_.Decide([](const auto& decision) { return broker::DeleteTopic(decision, "orders"); }));
+  EXPECT_EQ(FailureOf(Await(held)), Code::kNoTopic);
+  EXPECT_EQ(FailureOf(Await(client_.Pull("readers", "orders", 0))), Code::kNoTopic);
+
+  EXPECT_EQ(Send("new").offset, 0);
+  machine_.Pass(2s);
+  CutPowerAndRestart();
+  EXPECT_THAT(BodiesIn(), ElementsAre("new"));
+  EXPECT_THAT(machine_.state().groups.Find("readers")->progress, IsEmpty());
+}
+
+TEST_F(PullsTest, ATopicCannotShrinkOverUnreadMessages) {
+  Send("unread", {}, 3);
+  client_.Join("readers", {{"orders", "*"}});
+  EXPECT_EQ(FailureOf(Save(broker::TopicConfig{"orders", 2, 2})), Code::kConflict);
+  Done(client_.Commit("readers", "orders", 1, 3));
+  EXPECT_TRUE(Save(broker::TopicConfig{"orders", 2, 2}));
+  EXPECT_TRUE(Save(broker::TopicConfig{"orders", 4, 4}));
+  EXPECT_EQ(Send("later", {}, 3).offset, 1);
+}
+
+TEST_F(PullsTest, ANewGroupStartsAtTheFrontOnlyWhileItsQueueIsYoung) {
+  const QueueId queue{TopicId{1}, 0};
+  const broker::Rules rules{.young_queue_bytes = 50 * kKiB};
+  Send("first");
+  EXPECT_EQ(broker::StartOfNewGroup(machine_.state(), rules, queue), 0);
+  SendFiller();
+  EXPECT_EQ(broker::StartOfNewGroup(machine_.state(), rules, queue), std::nullopt);
+}
+
+}  // namespace
+}  // namespace settle::node

@@ -1,0 +1,146 @@
+#include "node/node_test.h"
+
+namespace settle::node {
+namespace {
+
+class RetentionTest : public NodeTest {
+ protected:
+  void PassDays(int days) { machine_.Pass(days * 24h, 12h); }
+
+  uint64_t UsedBytes() {
+    const DiskSpace space = machine_.disk.Space().value();
+    return space.total_bytes - space.free_bytes;
+  }
+
+  // Returns how many it stored.
+  QueueOffset SendUntilRefused() {
+    for (QueueOffset stored = 0;; ++stored) {
+      machine_.Pass(20ms);
+      const Result<broker::Sent> sent = Await(client_.Send("orders", std::string(12'000, 'x')));
+      if (sent) continue;
+      EXPECT_THAT(sent.error().message, HasSubstr("disk is full"));
+      return stored;
+    }
+  }
+};
+
+TEST_F(RetentionTest, TakesOnlyWhatIsPastRetentionAndEveryGroup) {
+  client_.Join("slow", {{"orders", "*"}});
+  for (const char* body : {"a", "b", "c"}) Send(body);
+  Done(client_.Commit("fast", "orders", 3));
+  PassDays(30);
+  EXPECT_THAT(BodiesIn(), ElementsAre("a", "b", "c"));
+
+  Done(client_.Commit("slow", "orders", 2));
+  PassDays(1);
+  EXPECT_THAT(BodiesIn(), ElementsAre("c"));
+
+  Send("young");
+  Done(client_.Commit("slow", "orders", 4));
+  Done(client_.Commit("fast", "orders", 4));
+  PassDays(2);
+  EXPECT_THAT(BodiesIn(), ElementsAre("young"));
+  PassDays(2);
+  EXPECT_THAT(BodiesIn(), IsEmpty());
+  EXPECT_EQ(Send("next").offset, 4);
+}
+
+TEST_F(RetentionTest, NeitherALeapOfTheClockNorTimeSpentStoppedTrims) {
+  Send("safe");
+  machine_.Pass(5min, 1min);
+  machine_.clock.Leap(1000 * 24h);
+  machine_.Pass(5min, 1min);
+  machine_.Stop();
+  machine_.clock.Advance(1000 * 24h);
+  ASSERT_TRUE(machine_.Start());
+  machine_.Pass(5min, 1min);
+  EXPECT_THAT(BodiesIn(), ElementsAre("safe"));
+}
+
+TEST_F(RetentionTest, GivesBackTheSpaceOfTheLogAndItsIndexes) {
+  ASSERT_TRUE(Save(
+      broker::TopicConfig{.name = "filler", .read_queues = 1, .write_queues = 1, .retention = 1s}));
+  Send("long-lived");
+  std::vector<uint64_t> used;
+  for (int round = 0; round < 8; ++round) {
+    SendFiller(500);
+    machine_.Pass(3s);
+    used.push_back(UsedBytes());
+  }
+  EXPECT_LT(used.back(), used.front() + 40 * kKiB);
+  EXPECT_LT(ReadWholeFile(machine_.disk, "index/rows")->size(), 1000);
+  EXPECT_LT(machine_.disk.List("log")->size(), 6);
+  EXPECT_THAT(BodiesIn(), ElementsAre("long-lived"));
+}
+
+TEST_F(RetentionTest, ACapThatATopicOptsIntoTakesEvenUnreadMessages) {
+  ASSERT_TRUE(Save(broker::TopicConfig{
+      .name = "filler", .read_queues = 1, .write_queues = 1, .max_bytes = 20'000}));
+  ASSERT_TRUE(Save(
+      broker::TopicConfig{.name = "orders", .read_queues = 1, .write_queues = 1, .max_age = 10s}));
+  client_.Join("slow", {{"orders", "*"}, {"filler", "*"}});
+  Send("unread");
+  SendFiller();
+  machine_.Pass(9s);
+  EXPECT_THAT(BodiesIn("filler"), SizeIs(testing::AllOf(testing::Ge(15), testing::Le(20))));
+  EXPECT_THAT(BodiesIn(), ElementsAre("unread"));
+  machine_.Pass(3s);
+  EXPECT_THAT(BodiesIn(), IsEmpty());
+}
+
+TEST_F(RetentionTest, AFullDiskRefusesSendsServesConsumersAndResumesByItself) {
+  ASSERT_TRUE(Save(broker::TopicConfig{
+      .name = "orders", .read_queues = 1, .write_queues = 1, .retention = 20s}));
+  client_.Join("slow", {{"orders", "*"}});
+  machine_.disk.SetCapacity(2 * kMiB);
+  const QueueOffset stored = SendUntilRefused();
+  machine_.Pass(5min, 1s);
+  EXPECT_THAT(BodiesIn(), SizeIs(stored));
+
+  Done(client_.Commit("slow", "orders", stored));
+  machine_.Pass(5s);
+  EXPECT_EQ(Send("resumed").offset, stored);
+}
+
+TEST_F(RetentionTest, ADiskFilledSuddenlyByOthersLosesNothingAndStillTakesCommits) {
+  Send("before");
+  machine_.disk.SetCapacity(UsedBytes());
+  const auto in_flight = client_.Send("orders", std::string(20'000, 'x'));
+  machine_.Pass(1s);
+  EXPECT_TRUE(Await(in_flight));
+  EXPECT_EQ(FailureOf(Await(client_.Send("orders", "refused"))), Code::kNoSpace);
+  Done(client_.Commit("readers", "orders", 1));
+
+  // They take all that is given up, too.
+  for (int round = 0; round < 40; ++round) {
+    machine_.disk.SetCapacity(0);
+    client_.Commit("readers", "orders", 1 + round % 2);
+    machine_.Pass(5s, 1s);
+  }
+  ASSERT_TRUE(machine_.running());
+  EXPECT_THAT(Done(client_.Pull("readers", "orders", 0)).messages, SizeIs(2));
+
+  machine_.disk.SetCapacity(kGiB);
+  machine_.Pass(1s);
+  EXPECT_EQ(Send("after").offset, 2);
+  CutPowerAndRestart();
+  EXPECT_THAT(BodiesIn(), SizeIs(3));
+}
+
+TEST_F(RetentionTest, OnlyAFullDiskTakesFromAnAbandonedGroupAndItSaysWhatWasMissed) {
+  Send("unread");
+  Done(client_.Commit("abandoned", "orders", 0));
+  PassDays(20);
+  EXPECT_THAT(BodiesIn(), ElementsAre("unread"));
+
+  machine_.disk.SetCapacity(2 * kMiB);
+  const QueueOffset stored = SendUntilRefused();
+  machine_.Pass(20s);
+  EXPECT_THAT(BodiesIn(), SizeIs(stored));
+  const broker::ParkedEntry note = client_.ListParked().at(0).second;
+  EXPECT_EQ(note.group, "abandoned");
+  EXPECT_THAT(note.detail, HasSubstr("offsets 0 to 0 of queue 0"));
+}
+
+}  // namespace
+}  // namespace settle::node
