@@ -130,7 +130,8 @@ size_t LeasesLeft(const Group& group) {
 }
 
 void GrantLeases(const Decision& decision, const Group& group, QueueId queue, QueueOffset from,
-                 QueueOffset to, std::span<wire::Message> messages, const LeaseTerms& terms) {
+                 QueueOffset to, std::span<wire::Message> messages, const LeaseTerms& terms,
+                 WallTime granted_at) {
   const LeasedQueue* before = FindIn(group.leases, queue);
   Leased leased{group.id, queue, from, to, {}, terms.ordered, terms.attempt_id};
   // An ordered lease on a trimmed message would hold up its queue for ever.
@@ -140,7 +141,7 @@ void GrantLeases(const Decision& decision, const Group& group, QueueId queue, Qu
       message.reconsume_count = old->until <= decision.now ? FailuresOnExpiry(*old) : old->failures;
     }
     leased.leases.emplace_back(message.offset, Lease{HoldOn(message), message.reconsume_count,
-                                                     decision.now, decision.now + terms.time});
+                                                     granted_at, granted_at + terms.time});
   }
   decision.journal.Record(leased);
 }
@@ -159,21 +160,24 @@ Status Acknowledge(const Decision& decision, const Group& group, const Receipt& 
   return repeat ? Status() : NoSuchLease(receipt);
 }
 
-Status ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
-                   Duration time, bool expiry_counts) {
+Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
+                            Duration time, bool expiry_counts) {
   SETTLE_TRY(CheckLeaseTime(time));
   const Lease* found = FindLease(group, receipt);
   if (found == nullptr) return NoSuchLease(receipt);
   Lease lease = *found;
   lease.until = decision.now + time;
   lease.expiry_counts = expiry_counts;
+  Receipt changed{receipt.queue, receipt.offset, std::max(decision.now, lease.granted_at),
+                  lease.until};
   // Clients report a failure this way too, and many failures must not stop the healthy messages.
   if (!group.leases.at(receipt.queue).ordered && LeasesLeft(group) < kMaxLeasesPerGroup / 4) {
     HandToTimer(decision, group, receipt.queue, receipt.offset, lease);
+    changed.until = changed.issued_at;
   } else {
     decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset, lease});
   }
-  return {};
+  return changed;
 }
 
 WallTime ExpireLeases(const Decision& decision, const Group& group) {

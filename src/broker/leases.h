@@ -42,7 +42,8 @@ size_t LeasesLeft(const Group& group);
 // Leases `messages`, which are those wanted of the offsets from `from` up to `to`, and sets their
 // reconsume counts. Requires: `from` is NextToLease().
 void GrantLeases(const Decision& decision, const Group& group, QueueId queue, QueueOffset from,
-                 QueueOffset to, std::span<wire::Message> messages, const LeaseTerms& terms);
+                 QueueOffset to, std::span<wire::Message> messages, const LeaseTerms& terms,
+                 WallTime granted_at);
 
 // Names one delivery of one message.
 struct Receipt {
@@ -55,8 +56,10 @@ struct Receipt {
 // Each fails with kConflict if the lease has run out and the message is on its way back.
 // Acknowledging again is harmless.
 Status Acknowledge(const Decision& decision, const Group& group, const Receipt& receipt);
-Status ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
-                   Duration time, bool expiry_counts);
+// Gives the new receipt. If the group is short of leases, the message waits as a retry would, and
+// that receipt has run out already.
+Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
+                            Duration time, bool expiry_counts);
 
 // Deals with the group's leases that have run out, and returns when the next will.
 WallTime ExpireLeases(const Decision& decision, const Group& group);

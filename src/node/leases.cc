@@ -9,6 +9,8 @@ namespace settle::node {
 namespace {
 
 constexpr size_t kMostReceivedBytes = 256 * kKiB;
+// All the leases of one reply run from the first, so it must not wait long for more.
+constexpr Duration kLongestFill = 50ms;
 
 // Parks those that the filter does not take, and leaves the others.
 Status ParkUnwanted(const broker::Decision& decision, const broker::Group& group, QueueId queue,
@@ -41,6 +43,7 @@ struct Leases::Job {
   int count = 0;
   size_t bytes = 0;
   bool has_rivals = false;
+  bool stalled = false;
 
   [[nodiscard]] LeaseLines::LineId line() const { return {request.topic, request.group}; }
 };
@@ -90,7 +93,7 @@ void Leases::GoOn(const JobPtr& job) {
   // Even one that will not wait gets some time to pass over messages that it does not want.
   constexpr Duration kSearchTime = 500ms;
   const MonoTime now = ledger_.clock().Mono();
-  const bool wants_more = job->count < job->request.max_messages &&
+  const bool wants_more = !job->stalled && job->count < job->request.max_messages &&
                           job->bytes < kMostReceivedBytes && now < job->deadline + kSearchTime;
   if (const auto source = wants_more ? ChooseSource(*job) : std::nullopt) return Read(job, *source);
 
@@ -157,6 +160,9 @@ Status Leases::Grant(const broker::Decision& decision, Job& job, const store::Qu
       source.begin) {
     return {};
   }
+  if (job.count == 0) job.received.issued_at = decision.now;
+  job.stalled = decision.now - job.received.issued_at > kLongestFill;
+  if (job.stalled) return {};
   if (!page) {
     LogError("{}", page.error().message);
     return Fail(page.error());
@@ -168,11 +174,10 @@ Status Leases::Grant(const broker::Decision& decision, Job& job, const store::Qu
     SETTLE_TRY(ParkUnwanted(decision, seat.group, source.queue, *request.filter, part.messages));
   }
   broker::GrantLeases(decision, seat.group, source.queue, source.begin, page->next, part.messages,
-                      request.terms);
+                      request.terms, job.received.issued_at);
   if (part.messages.empty()) return {};
   job.count += static_cast<int>(part.messages.size());
   job.bytes += part.bytes->size();
-  job.received.issued_at = std::max(job.received.issued_at, decision.now);
   job.received.parts.push_back(std::move(part));
   return {};
 }

@@ -16,7 +16,8 @@ class LeasesTest : public NodeTest {
   Status Change(const Seen& message, Duration time, bool expiry_counts = true) {
     return Await(client_.Decide([&](const broker::Decision& decision) {
       return broker::ChangeLease(decision, *decision.state.groups.Find("workers"), message.receipt,
-                                 time, expiry_counts);
+                                 time, expiry_counts)
+          .map([](auto) {});
     }));
   }
 };

@@ -64,14 +64,13 @@ Status HandleChangeInvisibleTime(Call& call) {
   const Duration time(call.fields.Number<int64_t>("invisibleTime"));
   const bool expiry_counts = !call.fields.Flag("suspend", false);
   SETTLE_ASSIGN(const Presented presented, ReadReceipt(call));
-  node::Ledger& ledger = call.node().ledger;
-  const Status changed = ledger.Decide([&](const broker::Decision& decision) {
+  const auto changed = call.node().ledger.Decide([&](const broker::Decision& decision) {
     return broker::ChangeLease(decision, presented.group, presented.receipt, time, expiry_counts);
   });
   if (!changed) return RefuseIfEnded(call, changed.error());
-  const WallTime issued_at = std::max(ledger.clock().Wall(), presented.handle.issued_at);
-  call.Reply({{"popTime", wire::Digits(ToMillis(issued_at))},
-              {"invisibleTime", wire::Digits(time.count())},
+  const Duration valid_for = std::max(changed->until - changed->issued_at, 0ms);
+  call.Reply({{"popTime", wire::Digits(ToMillis(changed->issued_at))},
+              {"invisibleTime", wire::Digits(valid_for.count())},
               {"reviveQid", wire::Digits(presented.handle.revive_queue())}});
   return {};
 }
