@@ -1,6 +1,8 @@
 #pragma once
 
+#include <condition_variable>
 #include <deque>
+#include <mutex>
 #include <utility>
 
 #include "base/tasks.h"
@@ -27,6 +29,33 @@ class FakeLoop final : public Loop {
   }
 
  private:
+  std::deque<Task> tasks_;
+};
+
+// A Loop that other threads can post to.
+class BlockingLoop final : public Loop {
+ public:
+  void Post(Task task) override {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+    posted_.notify_one();
+  }
+
+  // Waits for so many tasks, and runs them.
+  void RunNext(int count) {
+    for (; count > 0; --count) {
+      std::unique_lock lock(mutex_);
+      posted_.wait(lock, [this] { return !tasks_.empty(); });
+      const Task task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task();
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable posted_;
   std::deque<Task> tasks_;
 };
 

@@ -5,31 +5,10 @@
 #include <latch>
 #include <numeric>
 
+#include "base/fake_tasks.h"
+
 namespace settle {
 namespace {
-
-class BlockingLoop final : public Loop {
- public:
-  void Post(Task task) override {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
-    posted_.notify_one();
-  }
-
-  void RunNext(int count) {
-    std::unique_lock lock(mutex_);
-    for (; count > 0; --count) {
-      posted_.wait(lock, [this] { return !tasks_.empty(); });
-      tasks_.front()();
-      tasks_.pop_front();
-    }
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable posted_;
-  std::deque<Task> tasks_;
-};
 
 TEST(PoolThreads, OneThreadWorksInOrderOffTheLoop) {
   BlockingLoop loop;

@@ -7,13 +7,10 @@ import subprocess
 
 from . import programs
 from .frames import MIB
+from .volume import run
 from .waiting import PATIENCE, wait_until
 
 _IMAGE_BYTES = 4096 * MIB  # Sparse.
-
-
-def _run(*command):
-    subprocess.run(command, check=True, timeout=PATIENCE)
 
 
 class VolatileDisk:
@@ -29,7 +26,7 @@ class VolatileDisk:
         self._image.touch()
         os.truncate(self._image, _IMAGE_BYTES)
         # With checksums, ext4 refuses to mount after a tear inside one of its own blocks.
-        _run("mkfs.ext4", "-q", "-O", "^metadata_csum", self._image)
+        run("mkfs.ext4", "-q", "-O", "^metadata_csum", self._image)
 
     def power_on(self, seed):
         """`seed` decides which unflushed sectors outlive the next cut."""
@@ -39,7 +36,7 @@ class VolatileDisk:
         )
         wait_until(lambda: self._device.stat().st_size or self._process.poll(), "the FUSE mount")
         assert self._process.poll() is None, "volatile_disk could not mount: is /dev/fuse there?"
-        _run("mount", "-o", "loop,noinit_itable,errors=remount-ro", self._device, self.root)
+        run("mount", "-o", "loop,noinit_itable,errors=remount-ro", self._device, self.root)
 
     def cut_power(self):
         """Returns once the power has failed, in the middle of the next flush."""
@@ -51,7 +48,7 @@ class VolatileDisk:
         """Requires that no process still uses the file system."""
         try:
             if self.root.is_mount():
-                _run("umount", self.root)
+                run("umount", self.root)
         finally:
             if self._process:
                 self._process.terminate()
