@@ -146,6 +146,16 @@ struct Applier {
     }
   }
 
+  void operator()(const RegistryEntrySet& set) const {
+    if (set.value) {
+      state.registry[{set.space, set.key}] = *set.value;
+    } else {
+      state.registry.erase({set.space, set.key});
+    }
+  }
+
+  void operator()(const DrainingSet& set) const { state.draining = set.draining; }
+
   Reading& Touch(Group& group, TopicId topic) const {
     Reading& reading = group.readings[topic];
     reading.active_at = state.ages.uptime;

@@ -153,10 +153,23 @@ struct Trimmed {
   std::vector<QueueTrim> trims;
 };
 
-using Change = std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed,
-                            RivalsNoted, ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded,
-                            SentBack, QueuesLocked, QueuesUnlocked, TransactionDecided, Parked,
-                            Unparked, Leased, LeaseChanged, Aged, Trimmed>;
+// See registry.h.
+struct RegistryEntrySet {
+  std::string space;
+  std::string key;
+  std::optional<std::string> value;  // None if it was deleted.
+};
+
+// While the broker drains, its routes offer producers no queues.
+struct DrainingSet {
+  bool draining = false;
+};
+
+using Change =
+    std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed, RivalsNoted,
+                 ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded, SentBack, QueuesLocked,
+                 QueuesUnlocked, TransactionDecided, Parked, Unparked, Leased, LeaseChanged, Aged,
+                 Trimmed, RegistryEntrySet, DrainingSet>;
 
 std::string EncodeChange(const Change& change);
 std::optional<Change> DecodeChange(std::string_view bytes);

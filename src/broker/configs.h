@@ -28,6 +28,7 @@ struct TopicConfig {
   std::optional<uint64_t> max_bytes;
 
   Attributes attributes;
+  bool ordered = false;  // Its route names the queues to write, if the registry has them.
 
   friend bool operator==(const TopicConfig&, const TopicConfig&) = default;
 };

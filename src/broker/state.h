@@ -80,6 +80,8 @@ struct State {
   std::set<std::string, std::less<>> deleted_topics;
   uint64_t parked_count = 0;
   Ages ages;
+  std::map<std::pair<std::string, std::string>, std::string> registry;  // By space and key.
+  bool draining = false;
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

@@ -184,6 +184,8 @@ Status Leases::Grant(const broker::Decision& decision, Job& job, const store::Qu
 
 void Leases::Finish(Job& job) const {
   for (const auto& source : SourcesOf(job)) job.received.remaining += source.end - source.begin;
+  traffic_.OnRead(job.request.group, job.request.topic,
+                  {static_cast<uint64_t>(job.count), job.bytes});
   job.done(std::move(job.received));
 }
 

@@ -11,6 +11,7 @@
 #include "node/ledger.h"
 #include "node/peer.h"
 #include "node/rivalries.h"
+#include "node/traffic.h"
 
 namespace settle::node {
 
@@ -43,8 +44,8 @@ class Leases {
  public:
   using Done = std::function<void(const Result<Received>&)>;
 
-  Leases(Ledger& ledger, LeaseLines& lines, const Rivalries& rivalries)
-      : ledger_(ledger), lines_(lines), rivalries_(rivalries) {}
+  Leases(Ledger& ledger, LeaseLines& lines, const Rivalries& rivalries, Traffic& traffic)
+      : ledger_(ledger), lines_(lines), rivalries_(rivalries), traffic_(traffic) {}
 
   // Requires: broker::StartLeasing(). Calls `done` at most once, perhaps at once; never, if the
   // peer disconnects while it waits. `done` must keep `peer` alive, and wait at the gate.
@@ -70,6 +71,7 @@ class Leases {
   Ledger& ledger_;
   LeaseLines& lines_;
   const Rivalries& rivalries_;
+  Traffic& traffic_;
   std::set<std::pair<GroupId, QueueId>> being_read_;
   std::minstd_rand random_;
 };

@@ -9,15 +9,17 @@ Result<std::unique_ptr<Node>> Node::Open(const store::Machine& machine, const Cl
                                          const Config& config, Ledger::OnFailure on_failure) {
   SETTLE_ASSIGN(auto store, store::Store::Open(machine, config.store));
   SETTLE_ASSIGN(broker::State state, Recover(*store));
-  return std::make_unique<Node>(std::move(store), std::move(state), config, clock,
+  return std::make_unique<Node>(machine.disk, std::move(store), std::move(state), config, clock,
                                 std::move(on_failure));
 }
 
-Node::Node(std::unique_ptr<store::Store> store, broker::State state, const Config& config,
-           const Clock& clock, Ledger::OnFailure on_failure)
-    : ledger(std::move(store), std::move(state), config, clock, std::move(on_failure)) {}
+Node::Node(Disk& data_disk, std::unique_ptr<store::Store> store, broker::State state,
+           const Config& config, const Clock& clock, Ledger::OnFailure on_failure)
+    : disk(data_disk),
+      ledger(std::move(store), std::move(state), config, clock, std::move(on_failure)) {}
 
 void Node::Tick() {
+  traffic.Tick();
   offsets.Tick();
   lease_expiry.Tick();
   timers.Tick();

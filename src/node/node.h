@@ -21,6 +21,7 @@
 #include "node/send_backs.h"
 #include "node/sessions.h"
 #include "node/timers.h"
+#include "node/traffic.h"
 #include "node/transactions.h"
 
 namespace settle::node {
@@ -34,8 +35,8 @@ struct Node {
   static Result<std::unique_ptr<Node>> Open(const store::Machine& machine, const Clock& clock,
                                             const Config& config, Ledger::OnFailure on_failure);
 
-  Node(std::unique_ptr<store::Store> store, broker::State state, const Config& config,
-       const Clock& clock, Ledger::OnFailure on_failure);
+  Node(Disk& data_disk, std::unique_ptr<store::Store> store, broker::State state,
+       const Config& config, const Clock& clock, Ledger::OnFailure on_failure);
 
   // Call it every kTickPeriod.
   void Tick();
@@ -47,7 +48,9 @@ struct Node {
   // Runs `done` once all that clients have said is on disk. Later requests wait for ever.
   void Close(Task done);
 
+  Disk& disk;
   Ledger ledger;
+  Traffic traffic{ledger};
   Fetcher fetcher{ledger};
   Conflicts conflicts{ledger.clock()};
 
@@ -63,11 +66,11 @@ struct Node {
   SendBacks send_backs{fetcher, offsets};
   QueueLocks queue_locks{ledger, sessions};
   LongPolls long_polls{ledger};
-  Pulls pulls{ledger, long_polls, offsets, send_backs, sessions, rivalries};
+  Pulls pulls{ledger, long_polls, offsets, send_backs, sessions, rivalries, traffic};
 
   LeaseLines lease_lines{ledger};
   LeaseExpiry lease_expiry{ledger};
-  Leases leases{ledger, lease_lines, rivalries};
+  Leases leases{ledger, lease_lines, rivalries, traffic};
 
   Parking parking{ledger, fetcher};
   Retention retention{ledger, offsets, sessions};

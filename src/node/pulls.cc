@@ -160,6 +160,9 @@ void Pulls::Deliver(const JobPtr& job, store::QueuePage page) {
 void Pulls::Finish(const Job& job, Outcome outcome, store::QueuePage page) {
   if (const Result<Seat> seat = SeatOf(job); !seat) return job.done(Fail(seat.error()));
   const QueueId queue = job.request.queue;
+  traffic_.OnRead(job.request.group, queue.topic,
+                  {static_cast<uint64_t>(page.count), page.messages.size()});
+  if (page.count > 0) traffic_.OnPulledTo(job.request.group, queue, page.next);
   job.done(Pulled{.outcome = outcome,
                   .page = std::move(page),
                   .begin = ledger_.state().QueueAt(queue).begin,

@@ -11,6 +11,7 @@
 #include "node/offsets.h"
 #include "node/rivalries.h"
 #include "node/send_backs.h"
+#include "node/traffic.h"
 
 namespace settle::node {
 
@@ -49,13 +50,14 @@ class Pulls {
   static constexpr size_t kMostBytes = 256 * kKiB;
 
   Pulls(Ledger& ledger, LongPolls& polls, Offsets& offsets, SendBacks& send_backs,
-        const Sessions& sessions, const Rivalries& rivalries)
+        const Sessions& sessions, const Rivalries& rivalries, Traffic& traffic)
       : ledger_(ledger),
         polls_(polls),
         offsets_(offsets),
         send_backs_(send_backs),
         sessions_(sessions),
-        rivalries_(rivalries) {}
+        rivalries_(rivalries),
+        traffic_(traffic) {}
 
   // Calls `done` at most once, perhaps at once; never, if the peer disconnects while it waits.
   // `done` must keep `peer` alive.
@@ -90,6 +92,7 @@ class Pulls {
   SendBacks& send_backs_;
   const Sessions& sessions_;
   const Rivalries& rivalries_;
+  Traffic& traffic_;
 };
 
 }  // namespace settle::node

@@ -66,6 +66,13 @@ Responder::Responder(Connection& connection, const wire::Header& request, Timing
 void Responder::Reply(wire::ResultCode code, std::span<const wire::Field> fields,
                       std::string_view body, std::string_view remark) const {
   if (one_way_) return;
+  if (body.size() > wire::kMaxFrameBytes - 2 * wire::kMaxHeaderBytes) [[unlikely]] {
+    code = wire::ResultCode::kSystemError;
+    remark =
+        "the reply would not fit in a frame of 16 MiB: ask for less, or with a tool that pages";
+    fields = {};
+    body = {};
+  }
   connection_.Send(timing_,
                    {.encoding = encoding_,
                     .code = Raw(code),

@@ -98,6 +98,12 @@ void Connection::ChargeForHeld() {
 
 void Connection::ChargeForSession(size_t bytes) { Charge(Recharge(session_charge_, bytes)); }
 
+void Connection::NoteHeartbeat(const wire::Header& header) {
+  constexpr size_t kLongestLanguage = 15;
+  client_ = {std::string(header.language.substr(0, kLongestLanguage)), header.version,
+             service_.node.ledger.clock().Wall()};
+}
+
 void Connection::SendRequest(wire::RequestCode code, int32_t flags,
                              std::span<const wire::Field> fields, std::string_view body) {
   last_opaque_ = last_opaque_ % std::numeric_limits<int32_t>::max() + 1;

@@ -29,6 +29,13 @@ enum class Timing : uint8_t {
 // One client's connection: requests in, replies and notices out.
 class Connection final : public net::Stream, public node::Peer {
  public:
+  // As of its latest heartbeat.
+  struct Client {
+    std::string language = "OTHER";
+    int32_t version = 0;
+    WallTime heard_at;
+  };
+
   Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service);
 
   void Send(Timing timing, const wire::Header& header, std::string_view body = {});
@@ -46,11 +53,15 @@ class Connection final : public net::Stream, public node::Peer {
   // Counts what the node keeps from this client's latest heartbeat against the memory budget.
   void ChargeForSession(size_t bytes);
 
+  void NoteHeartbeat(const wire::Header& header);
+
   [[nodiscard]] std::shared_ptr<Connection> shared() {
     return std::static_pointer_cast<Connection>(shared_from_this());
   }
   [[nodiscard]] Service& service() { return service_; }
   [[nodiscard]] const Address& store_host() const { return store_host_; }
+  [[nodiscard]] std::string broker_address() const { return service_.endpoint.Text(local()); }
+  [[nodiscard]] const Client& client() const { return client_; }
 
  private:
   Progress Consume(std::string_view input) override;
@@ -68,6 +79,7 @@ class Connection final : public net::Stream, public node::Peer {
 
   Service& service_;
   Address store_host_;
+  Client client_;
   wire::Encoding encoding_ = wire::Encoding::kJson;  // Of the latest request.
   int32_t last_opaque_ = 0;
   bool awaiting_room_ = false;

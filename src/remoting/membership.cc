@@ -7,6 +7,7 @@ namespace settle::remoting {
 Status HandleHeartbeat(Call& call) {
   SETTLE_ASSIGN(const wire::Heartbeat heartbeat, wire::DecodeHeartbeat(call.body));
   Connection& connection = call.connection();
+  connection.NoteHeartbeat(call.header);
   connection.ChargeForSession(node::Footprint(heartbeat));
   if (connection.open()) call.Finish(call.node().OnHeartbeat(connection, heartbeat));
   return {};

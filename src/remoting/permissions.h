@@ -8,6 +8,7 @@ namespace settle::remoting {
 constexpr int32_t kPermInherit = 1;
 constexpr int32_t kPermWrite = 2;
 constexpr int32_t kPermRead = 4;
+constexpr int32_t kMostPerm = 15;  // With a bit for priority, which nothing reads.
 
 inline int32_t PermOf(const broker::TopicConfig& config) {
   return (config.readable ? kPermRead : 0) | (config.writable ? kPermWrite : 0);

@@ -53,19 +53,58 @@ constexpr std::array kRequests = std::to_array<Request>({
 
     {kRoute, HandleRoute, kAtOnce},
     {kClusterInfo, HandleClusterInfo, kAtOnce},
-    {kPutTopic, HandlePutTopic, kOnCommit},
-});
+    {kWipeWritePerm, HandleWipeWritePerm, kOnCommit},
+    {kAddWritePerm, HandleAddWritePerm, kOnCommit},
 
-Status RefuseUnknown(Call& call) {
-  return Fail(Code::kUnsupported, "Settle does not serve request code {}", call.header.code);
-}
+    {kPutTopic, HandlePutTopic, kOnCommit},
+    {kPutTopics, HandlePutTopics, kOnCommit},
+    {kDeleteTopic, HandleDeleteTopic, kOnCommit},
+    {kDeleteRoute, HandleDeleteRoute, kOnCommit},
+    {kTopicConfig, HandleTopicConfig, kOnCommit},
+    {kTopicConfigs, HandleTopicConfigs, kOnCommit},
+
+    {kPutGroup, HandlePutGroup, kOnCommit},
+    {kPutGroups, HandlePutGroups, kOnCommit},
+    {kDeleteGroup, HandleDeleteGroup, kOnCommit},
+    {kGroupConfig, HandleGroupConfig, kOnCommit},
+    {kGroupConfigs, HandleGroupConfigs, kOnCommit},
+
+    {kListTopics, HandleListTopics, kOnCommit},
+    {kListClusterTopics, HandleListTopics, kOnCommit},
+    {kListSystemTopics, HandleListSystemTopics, kOnCommit},
+    {kListBrokerSystemTopics, HandleListSystemTopics, kOnCommit},
+    {kListTopicsOfGroup, HandleListTopicsOfGroup, kOnCommit},
+    {kListReaders, HandleListReaders, kOnCommit},
+
+    {kTopicStatus, HandleTopicStatus, kOnCommit},
+    {kGroupProgress, HandleGroupProgress, kOnCommit},
+    {kAllProgress, HandleAllProgress, kOnCommit},
+    {kResetOffsets, HandleResetOffsets, kOnCommit},
+
+    {kConsumerConnections, HandleConsumerConnections, kAtOnce},
+    {kProducerConnections, HandleProducerConnections, kAtOnce},
+    {kListProducers, HandleListProducers, kAtOnce},
+    {kConsumerStatus, HandleConsumerStatus, kAtOnce},
+    {kConsumeDirectly, HandleConsumeDirectly, kAtOnce},
+    {kMemberOffsets, HandleMemberOffsets, kAtOnce},
+
+    {kBrokerStatus, HandleBrokerStatus, kAtOnce},
+    {kTraffic, HandleTraffic, kAtOnce},
+    {kBrokerConfig, HandleBrokerConfig, kAtOnce},
+    {kNameServerConfig, HandleNameServerConfig, kAtOnce},
+
+    {kPutRegistryEntry, HandlePutRegistryEntry, kOnCommit},
+    {kDeleteRegistryEntry, HandleDeleteRegistryEntry, kOnCommit},
+    {kRegistryEntry, HandleRegistryEntry, kOnCommit},
+    {kRegistryEntries, HandleRegistryEntries, kOnCommit},
+});
 
 }  // namespace
 
 bool Dispatch(Connection& connection, const wire::Frame& request) {
   const auto code = static_cast<wire::RequestCode>(request.header.code);
   const auto* found = std::ranges::find(kRequests, code, &Request::code);
-  const Request entry = found != kRequests.end() ? *found : Request{code, RefuseUnknown, kAtOnce};
+  const Request entry = found != kRequests.end() ? *found : Request{code, RefuseUnserved, kAtOnce};
 
   Call call(connection, request, entry.timing);
   const Status status = entry.handler(call);

@@ -1,25 +1,38 @@
 #include "node/routes.h"
 
-#include <boost/json.hpp>
-
 #include "broker/names.h"
+#include "broker/registry.h"
+#include "node/topic_list.h"
 #include "remoting/handlers.h"
 #include "remoting/permissions.h"
+#include "remoting/reports.h"
 
-// These bodies are not always JSON: old clients need integer keys bare. The Go client also splits
-// them by hand, so they have no spaces.
 namespace settle::remoting {
 namespace {
 
-std::string JsonText(std::string_view text) { return boost::json::serialize(text); }
-
-std::string BrokerData(Call& call, bool quote_keys) {
+// Old clients need the integer key bare.
+Json BrokerJson(const Call& call, bool quote_keys) {
   const broker::Rules& rules = call.node().ledger.rules();
-  Connection& connection = call.connection();
-  return fmt::format(R"({{"brokerAddrs":{{{}:{}}},"brokerName":{},"cluster":{}}})",
-                     quote_keys ? R"("0")" : "0",
-                     JsonText(connection.service().endpoint.Text(connection.local())),
-                     JsonText(rules.broker), JsonText(rules.cluster));
+  const Json master = quote_keys ? Json("0") : Json(0);
+  return Json::Object(
+      {{"brokerAddrs", Json::Object({{master, call.connection().broker_address()}})},
+       {"brokerName", rules.broker},
+       {"cluster", rules.cluster}});
+}
+
+// As in RocketMQ, producers that have a route already may go on until they next ask for it.
+Status SetDraining(Call& call, bool draining, std::string_view count_field) {
+  const std::string_view name = call.fields.Text("brokerName");
+  SETTLE_TRY(call.fields.status());
+  node::Ledger& ledger = call.node().ledger;
+  if (name != ledger.rules().broker) {
+    return Fail(Code::kNotFound, "there is no broker {}: this one is '{}'", Quoted(name),
+                ledger.rules().broker);
+  }
+  SETTLE_TRY(ledger.Record(broker::DrainingSet{draining}));
+  call.Reply(
+      {{count_field, wire::Digits(node::ListTopics(ledger.state(), ledger.rules()).size())}});
+  return {};
 }
 
 }  // namespace
@@ -31,26 +44,36 @@ Status HandleRoute(Call& call) {
                              call.header.version >= kFirstVersionForStandardJson;
   SETTLE_TRY(call.fields.status());
   const node::Ledger& ledger = call.node().ledger;
-  SETTLE_ASSIGN(const auto config, node::RouteOf(ledger.state(), ledger.rules(), topic));
+  SETTLE_ASSIGN(auto config, node::RouteOf(ledger.state(), ledger.rules(), topic));
+  config.writable = config.writable && !ledger.state().draining;
 
-  const boost::json::object queues{
-      {"brokerName", ledger.rules().broker},
-      {"perm", PermOf(config) | (topic == broker::kTemplateTopic ? kPermInherit : 0)},
-      {"readQueueNums", config.read_queues},
-      {"topicSysFlag", 0},
-      {"writeQueueNums", config.write_queues}};
-  call.Reply({}, fmt::format(R"({{"brokerDatas":[{}],"filterServerTable":{{}},"queueDatas":[{}]}})",
-                             BrokerData(call, standard_json), serialize(queues)));
-  return {};
+  const Json queues =
+      Json::Object({{"brokerName", ledger.rules().broker},
+                    {"perm", PermOf(config) | (topic == broker::kTemplateTopic ? kPermInherit : 0)},
+                    {"readQueueNums", config.read_queues},
+                    {"topicSysFlag", 0},
+                    {"writeQueueNums", config.write_queues}});
+  Json route = Json::Object({{"brokerDatas", Json::Array({BrokerJson(call, standard_json)})},
+                             {"filterServerTable", Json::Object()},
+                             {"queueDatas", Json::Array({queues})}});
+  // Producers that are given this look at no permission.
+  if (config.ordered && config.writable) {
+    const auto* order =
+        broker::FindRegistryEntry(ledger.state(), broker::kOrderedTopicsSpace, topic);
+    if (order != nullptr) route.Set("orderTopicConf", *order);
+  }
+  return Report(call, route);
 }
 
 Status HandleClusterInfo(Call& call) {
   const broker::Rules& rules = call.node().ledger.rules();
-  call.Reply({},
-             fmt::format(R"({{"brokerAddrTable":{{{0}:{1}}},"clusterAddrTable":{{{2}:[{0}]}}}})",
-                         JsonText(rules.broker), BrokerData(call, /*quote_keys=*/false),
-                         JsonText(rules.cluster)));
-  return {};
+  const Json brokers = Json::Object({{rules.broker, BrokerJson(call, /*quote_keys=*/false)}});
+  const Json clusters = Json::Object({{rules.cluster, Json::Array({rules.broker})}});
+  return Report(call, Json::Object({{"brokerAddrTable", brokers}, {"clusterAddrTable", clusters}}));
 }
+
+Status HandleWipeWritePerm(Call& call) { return SetDraining(call, true, "wipeTopicCount"); }
+
+Status HandleAddWritePerm(Call& call) { return SetDraining(call, false, "addTopicCount"); }
 
 }  // namespace settle::remoting

@@ -2,6 +2,7 @@
 
 #include <boost/json/parse.hpp>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -23,6 +24,14 @@ const json::value* JsonObject::Find(std::string_view name) const {
 
 void JsonObject::Reject(std::string_view name, std::string_view expected) const {
   if (*status_) *status_ = Fail(Code::kInvalid, "'{}' in the body must be {}", name, expected);
+}
+
+bool JsonObject::Flag(std::string_view name, bool when_missing) const {
+  const json::value* value = Find(name);
+  if (value == nullptr) return when_missing;
+  if (value->is_bool()) return value->get_bool();
+  Reject(name, "true or false");
+  return false;
 }
 
 std::string JsonObject::OptionalText(std::string_view name) const {
@@ -85,6 +94,29 @@ std::vector<JsonObject> JsonObject::Objects(std::string_view name) const {
     if (*status_) objects.emplace_back(element, *status_);
   }
   return objects;
+}
+
+std::vector<int64_t> JsonObject::Numbers(std::string_view name) const {
+  std::vector<int64_t> numbers;
+  const json::value* value = Find(name);
+  if (value == nullptr) return numbers;
+  if (value->is_array() && std::ranges::all_of(value->get_array(), &json::value::is_int64)) {
+    for (const json::value& element : value->get_array()) numbers.push_back(element.get_int64());
+  } else {
+    Reject(name, "an array of whole numbers");
+  }
+  return numbers;
+}
+
+std::vector<std::pair<std::string, std::string>> JsonObject::Texts(std::string_view name) const {
+  std::vector<std::pair<std::string, std::string>> texts;
+  if (!Has(name)) return texts;
+  const JsonObject members = Object(name);
+  if (members.object_ == nullptr) return texts;
+  for (const auto& member : *members.object_) {
+    texts.emplace_back(member.key(), members.OptionalText(member.key()));
+  }
+  return texts;
 }
 
 Result<json::value> ParseJsonBody(std::string_view body) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/result.h"
@@ -20,6 +21,9 @@ constexpr size_t kMaxJsonBodyBytes = 4 * kMiB;
 class JsonObject {
  public:
   JsonObject(const boost::json::value& value, Status& status);
+
+  [[nodiscard]] bool Has(std::string_view name) const { return Find(name) != nullptr; }
+  [[nodiscard]] bool Flag(std::string_view name, bool when_missing) const;
 
   [[nodiscard]] std::string OptionalText(std::string_view name) const;
   [[nodiscard]] std::string Text(std::string_view name) const;
@@ -36,6 +40,10 @@ class JsonObject {
 
   // The objects in an array, which may be missing.
   [[nodiscard]] std::vector<JsonObject> Objects(std::string_view name) const;
+
+  // The whole numbers in an array, and the members of an object of strings. Either may be missing.
+  [[nodiscard]] std::vector<int64_t> Numbers(std::string_view name) const;
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> Texts(std::string_view name) const;
 
  private:
   [[nodiscard]] const boost::json::value* Find(std::string_view name) const;

@@ -1,0 +1,57 @@
+#include "node/resets.h"
+
+#include "node/lookups.h"
+#include "node/one_by_one.h"
+
+namespace settle::node {
+namespace {
+
+Result<QueueOffsets> MoveGroup(const broker::Decision& decision, Offsets& offsets, GroupId id,
+                               QueueOffsets targets, bool may_skip) {
+  SETTLE_ASSIGN(const broker::Group* group, FindAgain(decision.state, id));
+  QueueOffsets moves;
+  for (auto& [queue, target] : targets) {
+    SETTLE_TRY(FindAgain(decision.state, id, queue));
+    const std::optional<QueueOffset> reached = offsets.Find(*group, queue);
+    if (!may_skip && reached && *reached < target) {
+      target = *reached;
+    } else {
+      moves.emplace(queue, target);
+    }
+  }
+  if (!moves.empty()) SETTLE_TRY(offsets.Impose(decision, *group, moves));
+  return targets;
+}
+
+}  // namespace
+
+void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTime time,
+                   OnQueueOffsets done) {
+  auto seek = [&ledger, ranges, time](size_t index, const OneByOne<QueueOffset>::Give& give) {
+    store::QueueRange range = ranges[index];
+    const broker::Queue* queue = ledger.state().FindQueue(range.queue);
+    if (queue == nullptr) return give(Fail(Code::kNoTopic, "the topic has been deleted"));
+    range.begin = std::min(queue->begin, range.end);
+    ledger.store().messages().Seek(
+        range, [time](const store::IndexEntry& entry) { return entry.stored_at >= time; }, give);
+  };
+  const size_t count = ranges.size();
+  OneByOne<QueueOffset>::Run(
+      count, std::move(seek),
+      [ranges = std::move(ranges), done = std::move(done)](const auto& found) {
+        if (!found) return done(Fail(found.error()));
+        QueueOffsets by_queue;
+        for (size_t i = 0; i < ranges.size(); ++i) by_queue[ranges[i].queue] = (*found)[i];
+        done(by_queue);
+      });
+}
+
+void ResetGroup(Ledger& ledger, Offsets& offsets, GroupId group, QueueOffsets targets,
+                bool may_skip, OnQueueOffsets done) {
+  ledger.DecideWhenRoom([&offsets, group, targets = std::move(targets), may_skip,
+                         done = std::move(done)](const broker::Decision& decision) {
+    done(MoveGroup(decision, offsets, group, targets, may_skip));
+  });
+}
+
+}  // namespace settle::node

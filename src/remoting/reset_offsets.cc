@@ -1,0 +1,127 @@
+#include "node/progress.h"
+#include "node/resets.h"
+#include "node/topic_list.h"
+#include "remoting/handlers.h"
+#include "remoting/reports.h"
+
+namespace settle::remoting {
+namespace {
+
+struct ResetRequest {
+  std::string group;
+  std::string topic;
+  int64_t timestamp = 0;    // Negative for the end.
+  int32_t queue = -1;       // Negative for all.
+  QueueOffset offset = -1;  // In that one queue, instead of the time.
+  bool may_skip = false;
+};
+
+// The C client wants the table as an array.
+Json ResetJson(const broker::Rules& rules, std::string_view topic,
+               const node::QueueOffsets& offsets, bool as_array = false) {
+  Json table = as_array ? Json::Array() : Json::Object();
+  for (const auto& [queue, offset] : offsets) {
+    Json key = QueueJson(rules.broker, topic, queue.number);
+    if (as_array) {
+      key.Set("offset", offset);
+      table.Add(key);
+    } else {
+      table.Set(key, offset);
+    }
+  }
+  return Json::Object({{"offsetTable", table}});
+}
+
+// Broadcast consumers keep their own offsets, so all that the server can do is to tell them.
+Result<Json> TellBroadcasters(node::Node& node, const ResetRequest& request,
+                              const node::QueueOffsets& targets) {
+  if (!request.may_skip) {
+    return Fail(Code::kInvalid, "the server does not know where a broadcast group is: use force");
+  }
+  std::vector<std::shared_ptr<Connection>> members;
+  for (const node::Member& member : node.sessions.MembersOf(request.group)) {
+    if (auto* client = dynamic_cast<Connection*>(member.peer)) members.push_back(client->shared());
+  }
+  if (members.empty()) {
+    return Fail(Code::kConflict,
+                "group '{}' consumes by broadcast, so its members keep their own offsets, and none "
+                "is online",
+                request.group);
+  }
+  const broker::Rules& rules = node.ledger.rules();
+  for (const auto& member : members) {
+    member->Notify(
+        wire::RequestCode::kResetClientOffsets,
+        {{"topic", request.topic},
+         {"group", request.group},
+         {"timestamp", wire::Digits(request.timestamp)},
+         {"isForce", "true"}},
+        ResetJson(rules, request.topic, targets, member->client().language == "CPP").text());
+  }
+  return ResetJson(rules, request.topic, targets);
+}
+
+void ResetTo(node::Node& node, const ResetRequest& request,
+             const Result<node::QueueOffsets>& targets, const OnReport& done) {
+  if (!targets) return done(Fail(targets.error()));
+  const Result<const broker::Group*> group = FindGroup(node.ledger.state(), request.group);
+  if (!group) return done(Fail(group.error()));
+  if ((*group)->broadcast) return done(TellBroadcasters(node, request, *targets));
+  node::ResetGroup(node.ledger, node.offsets, (*group)->id, *targets, request.may_skip,
+                   [&node, topic = request.topic, done](const auto& reached) {
+                     if (!reached) return done(Fail(reached.error()));
+                     done(ResetJson(node.ledger.rules(), topic, *reached));
+                   });
+}
+
+Result<std::vector<store::QueueRange>> RangesToReset(const node::Ledger& ledger,
+                                                     const ResetRequest& request) {
+  const broker::Topic* topic = node::FindListed(ledger.state(), request.topic);
+  if (topic == nullptr)
+    return Fail(Code::kNoTopic, "topic {} does not exist", Quoted(request.topic));
+  std::vector<store::QueueRange> ranges = node::RangesOf(ledger, *topic);
+  ranges.resize(topic->config.read_queues);
+  if (request.queue < 0) return ranges;
+  if (request.queue >= std::ssize(ranges)) {
+    return Fail(Code::kInvalid, "there is no queue {}: topic '{}' has {}", request.queue,
+                request.topic, ranges.size());
+  }
+  const store::QueueRange range = ranges[request.queue];
+  if (request.offset >= 0 && (request.offset < range.begin || request.offset > range.end)) {
+    return Fail(Code::kInvalid, "offset {} is outside the queue, which runs from {} to {}",
+                request.offset, range.begin, range.end);
+  }
+  return std::vector{range};
+}
+
+void Reset(node::Node& node, const ResetRequest& request, const OnReport& done) {
+  const auto ranges = RangesToReset(node.ledger, request);
+  if (!ranges) return done(Fail(ranges.error()));
+  if (request.queue >= 0 && request.offset >= 0) {
+    return ResetTo(node, request, node::QueueOffsets{{ranges->front().queue, request.offset}},
+                   done);
+  }
+  const WallTime time = request.timestamp < 0 ? WallTime::max() : FromMillis(request.timestamp);
+  node::FindOffsetsAt(node.ledger, *ranges, time, [&node, request, done](const auto& targets) {
+    ResetTo(node, request, targets, done);
+  });
+}
+
+}  // namespace
+
+Status HandleResetOffsets(Call& call) {
+  wire::FieldReader& in = call.fields;
+  ResetRequest request{.group = std::string(in.Text("group")),
+                       .topic = std::string(in.Text("topic")),
+                       .timestamp = in.Number<int64_t>("timestamp"),
+                       .queue = in.OptionalNumber<int32_t>("queueId").value_or(-1),
+                       .offset = in.OptionalNumber<int64_t>("offset").value_or(-1)};
+  // Tools that name one queue never set the flag.
+  request.may_skip = in.Flag("isForce", false) || request.queue >= 0;
+  SETTLE_TRY(in.status());
+  return ReportInTurn(
+      call, request.group.size() + request.topic.size(),
+      [request](node::Node& node, const OnReport& done) { Reset(node, request, done); });
+}
+
+}  // namespace settle::remoting
