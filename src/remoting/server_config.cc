@@ -3,7 +3,8 @@
 #include "broker/timers.h"
 #include "remoting/handlers.h"
 
-// Settle's settings under RocketMQ's names for them, as Java properties.
+// Settle's settings under RocketMQ's names for them, as Java properties. The exportConfigs of 4.x
+// fails if one of those that it wants is missing.
 namespace settle::remoting {
 
 Status HandleBrokerConfig(Call& call) {
@@ -25,17 +26,21 @@ Status HandleBrokerConfig(Call& call) {
   add("defaultTopicQueueNums", broker::kTemplateQueues);
   add("enablePropertyFilter", true);
   add("fileReservedTime", rules.retention / 1h);
+  add("filterServerNums", 0);
   add("flushDiskType", "SYNC_FLUSH");
   add("listenPort", call.connection().service().endpoint.port);
   add("maxMessageSize", broker::kMaxBodyBytes);
   add("messageDelayLevel", Trim(levels));
   add("msgTraceTopicName", broker::kTraceTopic);
   add("recallMessageEnable", true);
+  add("slaveReadEnable", false);
   add("timerMaxDelaySec", broker::kMaxDelay / 1s);
+  add("traceOn", true);
   add("traceTopicEnable", true);
   add("transactionCheckInterval", rules.check_period.count());
   add("transactionCheckMax", rules.max_checks);
   add("transactionTimeOut", rules.first_check_after.count());
+  add("useTLS", false);
   call.Reply({}, text);
   return {};
 }
