@@ -30,11 +30,15 @@ abstract class AdminTest extends ClientTest {
     }
   }
 
+  /** A member of the group that has not started, and that stores its offsets often. */
+  protected Subscriber member() {
+    return clients.subscriber(group, topic)
+        .with(consumer -> consumer.setPersistConsumerOffsetInterval(200));
+  }
+
   /** Starts a member of the group, and waits until the server knows that it has read all this. */
   protected Subscriber consume(int... counts) throws Exception {
-    Subscriber subscriber = clients.subscriber(group, topic)
-        .with(consumer -> consumer.setPersistConsumerOffsetInterval(200))
-        .start();
+    Subscriber subscriber = member().start();
     for (int id = 0; id < counts.length; id++) {
       subscriber.awaitProgress(queue(topic, id), counts[id]);
       clients.storeOffset(group, queue(topic, id), counts[id]);

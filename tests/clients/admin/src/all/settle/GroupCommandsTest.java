@@ -95,14 +95,15 @@ class GroupCommandsTest extends AdminTest {
   @Test
   @SettleOnly("leaves the offsets of a broadcast group's members as they are")
   void resetReachesEveryMemberOfABroadcastGroup() throws Exception {
-    fill(2);
-    List<Subscriber> members = List.of(clients.subscriber(group, topic).broadcast().start(),
-        clients.subscriber(group, topic).broadcast().start());
+    fill(1);
+    long time = timeBetweenMessages();
+    clients.fill(queue(topic, 0), List.of("late"));
+    List<Subscriber> members = List.of(member().broadcast().start(), member().broadcast().start());
     members.forEach(member -> member.awaitProgress(queue(topic, 0), 2));
 
-    mqadmin.run("resetOffsetByTime -g %s -t %s -s 1", group, topic);
+    mqadmin.run("resetOffsetByTime -g %s -t %s -s %d", group, topic, time);
 
-    members.forEach(member -> assertThat(member.inbox.awaitBodies(4)).hasSize(4));
+    members.forEach(member -> member.inbox.awaitExactly(List.of("q0-0", "late", "late")));
 
     members.forEach(Subscriber::stop);
     assertThat(mqadmin.refusal("resetOffsetByTime -g %s -t %s -s 1", group, topic))

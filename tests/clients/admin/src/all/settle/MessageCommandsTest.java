@@ -40,8 +40,7 @@ class MessageCommandsTest extends AdminTest {
     clients.subscriber(picky, topic).tags("cash || cheque").start();
 
     String consumed = "consumerGroup=" + group + ", trackType=CONSUMED,";
-    eventually(() -> assertThat(
-        mqadmin.run("queryMsgById -t %s -i %s", topic, sent.getOffsetMsgId()))
+    eventually(() -> assertThat(mqadmin.run(queryById(sent)))
         .contains("Queue Offset: 1\n", consumed)
         .contains("consumerGroup=" + picky + ", trackType=CONSUMED_BUT_FILTERED"));
     assertThat(mqadmin.run("queryMsgByUniqueKey -t %s -i %s", topic, sent.getMsgId()))
@@ -54,8 +53,8 @@ class MessageCommandsTest extends AdminTest {
     SendResult sent = clients.send(message(topic, "twice"));
     Subscriber subscriber = consume(2);
 
-    assertThat(mqadmin.run("queryMsgById -t %s -i %s -g %s -d %s", topic, sent.getOffsetMsgId(),
-        group, onlyClientId())).contains("CR_SUCCESS");
+    assertThat(mqadmin.run("%s -g %s -d %s", queryById(sent), group, onlyClientId()))
+        .contains("CR_SUCCESS");
 
     subscriber.inbox.awaitExactly(List.of("q0-0", "twice", "twice"));
   }
@@ -71,5 +70,9 @@ class MessageCommandsTest extends AdminTest {
 
     mqadmin.awaitOutput("queryMsgTraceById -i " + id, "Pub " + traced.getProducerGroup(),
         "success");
+  }
+
+  private String queryById(SendResult sent) {
+    return "queryMsgById -i " + sent.getOffsetMsgId() + (Mqadmin.IS_4 ? "" : " -t " + topic);
   }
 }

@@ -24,6 +24,7 @@ final class Mqadmin {
   static final boolean IS_4 = MQVersion.getVersionDesc(MQVersion.CURRENT_VERSION).startsWith("V4");
 
   private static final Object ONE_AT_A_TIME = new Object();
+  private static final ThreadGroup COMMAND_THREADS = new ThreadGroup("mqadmin");
 
   static {
     MQAdminStartup.initCommand();
@@ -95,10 +96,25 @@ final class Mqadmin {
         command.buildCommandlineOptions(ServerUtil.buildCommandlineOptions(new Options()));
     var line = new PosixParser().parse(options, Arrays.copyOfRange(words, 1, words.length));
     System.setProperty(MixAll.NAMESRV_ADDR_PROPERTY, server.nameServer());
-    try {
-      command.execute(line, options, null);
-    } catch (SubCommandException failure) {
-      failure.printStackTrace();
+    Thread running = new Thread(COMMAND_THREADS, () -> {
+      try {
+        command.execute(line, options, null);
+      } catch (SubCommandException failure) {
+        failure.printStackTrace();
+      }
+    });
+    running.start();
+    while (running.isAlive()) {
+      running.join(20);
+      wakeEventThreads();
     }
+  }
+
+  // Each 5.x command ends by waiting for one of these, which looks up only every three seconds.
+  private static void wakeEventThreads() {
+    Thread[] threads = new Thread[COMMAND_THREADS.activeCount()];
+    Arrays.stream(threads, 0, COMMAND_THREADS.enumerate(threads))
+        .filter(thread -> thread.getName().contains("NettyEventExecutor"))
+        .forEach(Thread::interrupt);
   }
 }
