@@ -183,7 +183,9 @@ void State::Apply(const wire::StoredMessage& stored) {
   last_stored_at = stored.message.stored_at;
   last_message = stored.message.position;
   if (!stored.queued) return;
-  Queue& queue = topics.At(stored.topic).queues.at(stored.message.queue);
+  Topic& topic = topics.At(stored.topic);
+  topic.last_queued = stored.message.position;
+  Queue& queue = topic.queues.at(stored.message.queue);
   SETTLE_CHECK(stored.message.offset == queue.end);
   if (queue.end++ == queue.begin) queue.front = stored.message.position;
   queue.bytes += stored.record_bytes();

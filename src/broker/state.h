@@ -26,6 +26,7 @@ struct Topic {
   TopicId id{};
   TopicConfig config;
   std::vector<Queue> queues;  // Never shrinks, so that no offset is ever given out twice.
+  Position last_queued{};
 };
 
 struct Progress {

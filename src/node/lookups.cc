@@ -61,10 +61,14 @@ Error NoMessageAt(Position position, const Error& cause) {
 void Search(Ledger& ledger, std::string_view topic_name, store::KeyQuery query,
             std::function<void(Result<store::Matches>)> done) {
   const broker::Topic* topic = ledger.state().topics.Find(topic_name);
-  if (topic == nullptr) return done(store::Matches{});
+  if (topic == nullptr || ledger.gate().committed() == Position{}) return done(store::Matches{});
   query.topic = topic->id;
-  query.before = ledger.gate().committed();
-  for (const broker::Queue& queue : topic->queues) query.begins.push_back(queue.begin);
+  query.first = topic->last_queued;
+  query.last = std::min(topic->last_queued, Position{Raw(ledger.gate().committed()) - 1});
+  for (const broker::Queue& queue : topic->queues) {
+    query.begins.push_back(queue.begin);
+    if (queue.begin < queue.end) query.first = std::min(query.first, queue.front);
+  }
   ledger.store().messages().Search(std::move(query), std::move(done));
 }
 

@@ -35,7 +35,7 @@ void LoadMessage(Ledger& ledger, Position position,
 Error NoMessageAt(Position position, const Error& cause);
 
 // The committed messages of the topic that have a key and are still in their queues. The query's
-// topic, `before` and `begins` are filled in here. Calls `done` at once or from the loop.
+// topic, positions and `begins` are filled in here. Calls `done` at once or from the loop.
 void Search(Ledger& ledger, std::string_view topic, store::KeyQuery query,
             std::function<void(Result<store::Matches>)> done);
 

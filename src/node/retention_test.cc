@@ -69,6 +69,7 @@ TEST_F(RetentionTest, GivesBackTheSpaceOfTheLogAndItsIndexes) {
   }
   EXPECT_LT(used.back(), used.front() + 40 * kKiB);
   EXPECT_LT(ReadWholeFile(machine_.disk, "index/rows")->size(), 1000);
+  EXPECT_LT(machine_.disk.List("index/keys")->size(), 4);
   EXPECT_LT(machine_.disk.List("log")->size(), 6);
   EXPECT_THAT(BodiesIn(), ElementsAre("long-lived"));
 }

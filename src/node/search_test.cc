@@ -18,6 +18,7 @@ class SearchTest : public NodeTest {
 TEST_F(SearchTest, FindsEachMatchOnceNewestFirstWhereverItIsIndexed) {
   Send("saved", {{"KEYS", "7 x 7"}, {"UNIQ_KEY", "ID"}});
   Done(client_.Send("refunds", "other topic", {{"KEYS", "7"}}));
+  SendFiller();
   machine_.Pass(2min, 1min);
   const WallTime later = machine_.clock.Wall();
   Send("recent", {{"KEYS", "7"}});
@@ -36,16 +37,17 @@ TEST_F(SearchTest, FindsEachMatchOnceNewestFirstWhereverItIsIndexed) {
 }
 
 TEST_F(SearchTest, KeysWhoseHashesCollideNeitherShowNorHideEachOther) {
-  // They agree in all of the hash that is indexed: its top 36 bits and bottom 10.
+  // They agree in all of the hash that is indexed: its top half, and the bucket.
   const std::array<std::string, 2> keys = {"order-14529089", "order-29419335"};
   const auto hash = [](std::string_view key) {
     return Raw(store::HashKey(TopicId{1}, store::KeyKind::kUserKey, key));
   };
-  ASSERT_EQ((hash(keys[0]) ^ hash(keys[1])) & 0xFFFF'FFFF'F000'03FF, 0);
+  ASSERT_EQ((hash(keys[0]) ^ hash(keys[1])) & 0xFFFF'FFFF'0000'00FF, 0);
   for (const std::string& key : keys) Send(key, {{"KEYS", key}});
 
   for (int place = 0; place < 2; ++place) {
     for (const std::string& key : keys) EXPECT_THAT(Find(key, {}, 1), ElementsAre(key));
+    SendFiller();
     machine_.Pass(2min, 1min);
   }
 }

@@ -29,18 +29,11 @@ class Database {
   // Atomic and durable. After kNoSpace it may be tried again.
   virtual Status Write(const RowChanges& changes) = 0;
 
-  // Gives back the space of the rows that have been removed from this range.
-  virtual Status Compact(std::string_view from, std::string_view to) = 0;
-
   // Makes a durable copy in a new directory, but does not sync its parent.
   virtual Status CopyTo(const std::string& path) = 0;
 };
 
-// Calls edit(key, value, changes) for each row in the range, and writes the changes a few at a
-// time.
-using RowEdit = std::function<void(std::string_view, std::string_view, RowChanges&)>;
-Status EditRows(Database& database, std::string from, std::string_view to, const RowEdit& edit);
-
+// Removes the rows in the range, a few at a time.
 Status EraseRows(Database& database, std::string from, std::string_view to);
 
 // Opens databases in the data directory. Paths are as for Disk.

@@ -56,8 +56,6 @@ class FakeDatabase final : public Database {
     return {};
   }
 
-  Status Compact(std::string_view /*from*/, std::string_view /*to*/) override { return {}; }
-
   Status CopyTo(const std::string& path) override {
     const std::lock_guard lock(mutex_);
     return Save(disk_, path, rows_);

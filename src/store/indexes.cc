@@ -13,11 +13,6 @@ namespace {
 constexpr const char* kIndexDirectory = "index";
 constexpr std::string_view kCoverageKey = "v";
 
-struct CoverageRow {
-  uint64_t log_id = 0;
-  Position position{};
-};
-
 }  // namespace
 
 Result<Indexes> Indexes::Open(const Machine& machine, const Options& options, LogFormat format) {
@@ -32,30 +27,37 @@ Result<Indexes> Indexes::OpenAsItIs(const Machine& machine, const Options& optio
                                     LogFormat format) {
   SETTLE_ASSIGN(auto database, machine.databases.Open(kIndexDirectory));
   SETTLE_ASSIGN(const std::optional<std::string> row, database->Get(kCoverageKey));
-  Indexes indexes(std::move(database), options, format);
+  Indexes indexes(machine.disk, std::move(database), options, format);
   if (row) {
-    const std::optional<CoverageRow> coverage = Decode<CoverageRow>(*row);
+    const std::optional<Coverage> coverage = Decode<Coverage>(*row);
     if (!coverage || coverage->log_id != format.log_id()) {
       return Fail(Code::kCorrupt, "the index belongs to another log");
     }
-    indexes.coverage_at_start_ = coverage->position;
+    indexes.at_start_ = *coverage;
+    indexes.keys_frozen_until_ = coverage->keys;
   }
+  SETTLE_TRY(indexes.saved_keys_->Load());
   return indexes;
 }
 
-Indexes::Indexes(std::unique_ptr<Database> database, const Options& options, LogFormat format)
-    : database_(std::move(database)), options_(options), format_(format) {}
+Indexes::Indexes(Disk& disk, std::unique_ptr<Database> database, const Options& options,
+                 LogFormat format)
+    : database_(std::move(database)),
+      options_(options),
+      format_(format),
+      recent_keys_(options.key_buckets),
+      saved_keys_(std::make_unique<SavedKeys>(disk, *database_)) {}
 
 Status Indexes::ExtendTo(Position position, Segments& segments) {
-  if (coverage_at_start_ < position) LogInfo("rebuilding the index from the log");
-  for (Position from = coverage_at_start_; from < position;) {
+  if (at_start_.queues < position) LogInfo("rebuilding the index from the log");
+  for (Position from = at_start_.keys; from < position;) {
     const Position to = std::min(position, segments.BaseAfter(from).value_or(position));
     SETTLE_TRY(ForEachRecord(segments, format_, from, to, [this](const Record& record) {
       if (const auto stored = ReadMessage(record)) Add(*stored);
       return Status();
     }));
-    if (BuiltUp(1) || to == position) {
-      SETTLE_TRY(Save(Freeze(), segments, to));
+    if (to > at_start_.queues && (BuiltUp(1) || to == position)) {
+      SETTLE_TRY(Save(Freeze({to, segments.BaseOf(to)}), segments));
       DropFrozen();
     }
     from = to;
@@ -64,11 +66,12 @@ Status Indexes::ExtendTo(Position position, Segments& segments) {
 }
 
 void Indexes::Add(const wire::StoredMessage& stored) {
-  if (!stored.queued) return;
   const wire::Message& message = stored.message;
+  if (!stored.queued || message.position < at_start_.keys) return;
   const std::string_view tag = ReadTagAndKeys(message, [&](KeyKind kind, std::string_view key) {
     recent_keys_.Add(HashKey(stored.topic, kind, key), message.position, message.stored_at);
   });
+  if (message.position < at_start_.queues) return;
   recent_.Add(stored.queue(), message.offset,
               {.position = message.position,
                .stored_at = message.stored_at,
@@ -81,12 +84,22 @@ bool Indexes::BuiltUp(size_t times_the_limit) const {
          recent_keys_.added() >= times_the_limit * options_.checkpoint_keys;
 }
 
-Status Indexes::Save(const Frozen& frozen, const Segments& segments, Position coverage) const {
+// Cleaning counts on the keys of every closed segment being saved with the checkpoint.
+Indexes::Frozen Indexes::Freeze(const LogMark& end) {
+  std::shared_ptr<const KeyRuns> keys;
+  if (keys_frozen_until_ < end.segment || recent_keys_.added() >= options_.checkpoint_keys) {
+    keys = recent_keys_.Freeze();
+    keys_frozen_until_ = end.position;
+  }
+  return {{format_.log_id(), end.position, keys_frozen_until_}, recent_.Freeze(), keys};
+}
+
+Status Indexes::Save(const Frozen& frozen, const Segments& segments) const {
   RowChanges rows;
-  SavedKeys::AddRows(*frozen.keys, rows);
+  if (frozen.keys) SETTLE_TRY(saved_keys_->Save(*frozen.keys, rows));
   SavedIndex::AddRows(*frozen.queues, rows);
-  AddUsageRows(*frozen.queues, segments, coverage, rows);
-  rows.emplace(kCoverageKey, Encode(CoverageRow{format_.log_id(), coverage}));
+  AddUsageRows(*frozen.queues, segments, frozen.coverage.queues, rows);
+  rows.emplace(kCoverageKey, Encode(frozen.coverage));
   return database_->Write(rows);
 }
 

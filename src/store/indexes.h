@@ -2,20 +2,29 @@
 
 #include <memory>
 
-#include "store/key_index.h"
+#include "store/log.h"
 #include "store/options.h"
 #include "store/queue_index.h"
+#include "store/saved_keys.h"
 #include "store/segments.h"
 
 namespace settle::store {
 
-// The indexes of queues, keys and usage: the newest entries in memory, and the rest in a database
-// of their own. They hold nothing that the log does not, so that can be deleted and rebuilt.
-// Only the loop's thread may use it, except as noted.
+// The indexes of queues, keys and usage: the newest entries in memory, and the rest in a
+// directory of their own. They hold nothing that the log does not, so that can be deleted and
+// rebuilt. Only the loop's thread may use it, except as noted.
 class Indexes {
  public:
+  // The messages before these positions are all saved. This is stored: see base/archive.h.
+  struct Coverage {
+    uint64_t log_id = 0;
+    Position queues{};
+    Position keys{};  // Lags, within one segment, so that a light load makes few files.
+  };
+
   // What one checkpoint saves.
   struct Frozen {
+    Coverage coverage;
     std::shared_ptr<const IndexRuns> queues;
     std::shared_ptr<const KeyRuns> keys;
   };
@@ -24,19 +33,20 @@ class Indexes {
   static Result<Indexes> Open(const Machine& machine, const Options& options, LogFormat format);
 
   // At Open(), the messages before this position were all saved.
-  [[nodiscard]] Position coverage_at_start() const { return coverage_at_start_; }
+  [[nodiscard]] Position coverage_at_start() const { return at_start_.queues; }
 
   // Indexes what it lacked then of the log before `position`. It blocks.
   Status ExtendTo(Position position, Segments& segments);
 
+  // Leaves out what was saved then.
   void Add(const wire::StoredMessage& stored);
 
   // Whether memory holds so many times what makes a checkpoint due.
   [[nodiscard]] bool BuiltUp(size_t times_the_limit) const;
 
-  // As for Tables. Save() blocks, and is for another thread; `coverage` is where the entries end.
-  Frozen Freeze() { return {recent_.Freeze(), recent_keys_.Freeze()}; }
-  Status Save(const Frozen& frozen, const Segments& segments, Position coverage) const;
+  // As for Tables. `end` is where the entries end. Save() blocks, and is for another thread.
+  Frozen Freeze(const LogMark& end);
+  Status Save(const Frozen& frozen, const Segments& segments) const;
   void DropFrozen();
 
   [[nodiscard]] const RecentIndex& recent() const { return recent_; }
@@ -44,22 +54,23 @@ class Indexes {
 
   // Any thread may use these.
   [[nodiscard]] const SavedIndex& saved() const { return saved_; }
-  [[nodiscard]] const SavedKeys& saved_keys() const { return saved_keys_; }
+  [[nodiscard]] SavedKeys& saved_keys() const { return *saved_keys_; }
   [[nodiscard]] Database& database() const { return *database_; }
 
  private:
-  Indexes(std::unique_ptr<Database> database, const Options& options, LogFormat format);
+  Indexes(Disk& disk, std::unique_ptr<Database> database, const Options& options, LogFormat format);
   static Result<Indexes> OpenAsItIs(const Machine& machine, const Options& options,
                                     LogFormat format);
 
   std::unique_ptr<Database> database_;
   Options options_;
   LogFormat format_;
-  Position coverage_at_start_{};
+  Coverage at_start_;
+  Position keys_frozen_until_{};
   RecentIndex recent_;
   RecentKeys recent_keys_;
   SavedIndex saved_{*database_};
-  SavedKeys saved_keys_{*database_};
+  std::unique_ptr<SavedKeys> saved_keys_;
 };
 
 }  // namespace settle::store

@@ -58,8 +58,12 @@ class PageBuilder {
 
   bool Take(std::span<const IndexEntry> entries, LogReader& reader) {
     entries = Useful(entries);
-    const auto wanted = std::ranges::count_if(entries, [&](auto& e) { return MayMatch(e); });
-    reader.Expect(wanted, entries.front().position, entries.back().position);
+    std::vector<Position> wanted;
+    wanted.reserve(entries.size());
+    for (const IndexEntry& entry : entries) {
+      if (MayMatch(entry)) wanted.push_back(entry.position);
+    }
+    reader.Expect(std::move(wanted));
     return Take(entries, [&](const IndexEntry& e) { return reader.Read(e.position, e.size); });
   }
 
@@ -134,16 +138,15 @@ struct Loading {
 
 }  // namespace
 
-Messages::Messages(Worker& readers, const Options& options, Segments& segments, LogFormat format,
-                   const Log& log, const Indexes& indexes)
+Messages::Messages(Worker& readers, Segments& segments, LogFormat format, const Log& log,
+                   const Indexes& indexes)
     : readers_(readers),
       segments_(segments),
       format_(format),
       log_(log),
       indexes_(indexes),
       recent_(indexes.recent()),
-      saved_(indexes.saved()),
-      blocks_(options) {}
+      saved_(indexes.saved()) {}
 
 // Runs work(LogReader&) on a reader thread.
 template <typename Work, typename Done>
@@ -152,7 +155,7 @@ void Messages::OffThread(Work work, Done done) {
     RunThen(
         readers_,
         [this, work = std::move(work), written = log_.durable()]() mutable {
-          LogReader reader(segments_, blocks_, format_, written);
+          LogReader reader(segments_, format_, written);
           return work(reader);
         },
         [this, done = std::move(done)](auto outcome) {
@@ -213,8 +216,7 @@ void Messages::Load(std::vector<Position> positions, size_t max_bytes,
   const auto unwritten = std::ranges::find_if(rest, [&](auto at) { return at >= log_.durable(); });
   loading.positions.resize(loading.positions.size() - (rest.end() - unwritten));
   auto work = [this, loading = std::move(loading)](LogReader& reader) mutable {
-    const auto [first, last] = std::ranges::minmax(loading.positions);
-    reader.Expect(loading.positions.size(), first, last);
+    reader.Expect(loading.positions);
     while (!loading.finished()) loading.Add(Keep(reader.Read(loading.next()), segments_));
     return std::move(loading.loaded);
   };
@@ -256,10 +258,10 @@ void Messages::Seek(QueueRange range, const std::function<bool(const IndexEntry&
 }
 
 void Messages::Search(KeyQuery query, std::function<void(Result<Matches>)> done) {
-  std::vector<Position> recent = indexes_.recent_keys().Find(query.Hash(), query.stored);
+  std::vector<Position> recent = indexes_.recent_keys().Find(query.Scope());
   OffThread(
       [this, query = std::move(query), recent = std::move(recent)](LogReader& reader) {
-        return FindMatches(query, recent, indexes_.saved_keys(), segments_.Oldest(), reader);
+        return FindMatches(query, recent, indexes_.saved_keys(), reader);
       },
       std::move(done));
 }

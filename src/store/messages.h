@@ -38,8 +38,8 @@ struct LoadedMessage : wire::StoredMessage {
 // Only the loop's thread may use it.
 class Messages {
  public:
-  Messages(Worker& readers, const Options& options, Segments& segments, LogFormat format,
-           const Log& log, const Indexes& indexes);
+  Messages(Worker& readers, Segments& segments, LogFormat format, const Log& log,
+           const Indexes& indexes);
 
   // Stops short of a damaged message. A read that starts at one fails with kCorrupt.
   void Read(QueueRead read, std::function<void(Result<QueuePage>)> done);
@@ -57,7 +57,7 @@ class Messages {
   void Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
             std::function<void(Result<QueueOffset>)> done);
 
-  // Always goes to a reader thread. Requires: all before query.before is durable.
+  // Always goes to a reader thread. Requires: the message at query.last is durable.
   void Search(KeyQuery query, std::function<void(Result<Matches>)> done);
 
  private:
@@ -72,7 +72,6 @@ class Messages {
   const Indexes& indexes_;
   const RecentIndex& recent_;
   const SavedIndex& saved_;
-  BlockCache blocks_;
 
   std::deque<Task> waiting_jobs_;
   int running_jobs_ = 0;

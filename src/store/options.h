@@ -40,8 +40,7 @@ struct Options {
   // wait, and one decision may append half of it.
   size_t tail_bytes = 16 * kMiB;
 
-  size_t read_block_bytes = 256 * kKiB;
-  size_t read_blocks = 32;
+  uint32_t key_buckets = 2048;
 
   // A checkpoint is due when any of these has built up since the last. Writers wait at twice that.
   size_t checkpoint_log_bytes = 256 * kMiB;

@@ -108,14 +108,6 @@ class RocksDatabase final : public Database {
     return {};
   }
 
-  Status Compact(std::string_view from, std::string_view to) override {
-    const rocksdb::Slice first(from);
-    const rocksdb::Slice last(to);
-    rocksdb::CompactRangeOptions options;
-    options.exclusive_manual_compaction = false;
-    return Checked(db_->CompactRange(options, &first, &last));
-  }
-
   Status CopyTo(const std::string& path) override {
     rocksdb::Checkpoint* made = nullptr;
     SETTLE_TRY(Checked(rocksdb::Checkpoint::Create(db_.get(), &made)));

@@ -58,14 +58,12 @@ TEST_F(RocksDatabaseTest, KeepsTheLatestOfEachRowAndACopyKeepsItsOwn) {
   EXPECT_TRUE(RowsOf(*engine_->OpenFromCopy("copy", "restored").value()) == copied);
 }
 
-TEST_F(RocksDatabaseTest, GivesBackTheSpaceOfErasedRows) {
-  WriteAtRandom();
-  ASSERT_TRUE(EraseRows(*database_, "a", "z"));
-  ASSERT_TRUE(database_->Compact("a", "z"));
-  EXPECT_TRUE(RowsOf(*database_).empty());
-  for (const auto names = disk_->List("rows").value(); const std::string& name : names) {
-    EXPECT_FALSE(name.ends_with(".sst")) << name;
-  }
+TEST_F(RocksDatabaseTest, ErasesARangeOfAnySize) {
+  RowChanges rows = {{"a", "before"}, {"c", "after"}};
+  for (int count = 0; count < 40'000; ++count) rows["b" + std::to_string(count)] = "";
+  ASSERT_TRUE(database_->Write(rows));
+  ASSERT_TRUE(EraseRows(*database_, "b", "c"));
+  EXPECT_EQ(RowsOf(*database_), (Model{{"a", "before"}, {"c", "after"}}));
 }
 
 }  // namespace

@@ -22,13 +22,14 @@ bool IsMatch(const KeyQuery& query, const wire::StoredMessage& stored) {
 }  // namespace
 
 Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> recent,
-                            const SavedKeys& saved, Position oldest, LogReader& reader) {
+                            SavedKeys& saved, LogReader& reader) {
   Matches matches;
   Status status;
-  Position before = query.before;
+  Position before = query.last + 1;
   const auto consider = [&](Position position) {
     // A message can repeat a key, and a checkpoint can save what `recent` has.
     if (position >= before) return true;
+    if (position < query.first) return false;
     before = position;
     const Result<Record> record = reader.Read(position);
     if (!record) {
@@ -46,7 +47,7 @@ Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> rec
   };
 
   if (std::ranges::all_of(recent, consider)) {
-    SETTLE_TRY(saved.Find(query.Hash(), query.stored, oldest, before, consider));
+    SETTLE_TRY(saved.Find(query.Scope(), consider));
   }
   SETTLE_TRY(status);
   return matches;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "store/key_index.h"
 #include "store/log_reader.h"
+#include "store/saved_keys.h"
 #include "wire/properties.h"
 
 namespace settle::store {
@@ -35,13 +35,14 @@ struct KeyQuery {
   KeyKind kind{};
   std::string key;
   TimeRange stored;
-  Position before{};
+  Position first{};  // Of the messages to look among.
+  Position last{};
   std::vector<QueueOffset> begins;  // Of each of the topic's queues: what is trimmed is left out.
   int max_messages = 1;
   size_t max_bytes = 0;  // The first message may exceed this.
   Address store_host;
 
-  [[nodiscard]] KeyHash Hash() const { return HashKey(topic, kind, key); }
+  [[nodiscard]] KeyScope Scope() const { return {HashKey(topic, kind, key), stored, first, last}; }
 };
 
 struct Matches {
@@ -50,8 +51,8 @@ struct Matches {
 };
 
 // Reads each message that the indexes suggest, and keeps those that really match. `recent` is what
-// RecentKeys found, and all before `oldest` is gone. It blocks.
+// RecentKeys found. It blocks.
 Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> recent,
-                            const SavedKeys& saved, Position oldest, LogReader& reader);
+                            SavedKeys& saved, LogReader& reader);
 
 }  // namespace settle::store

@@ -164,12 +164,6 @@ std::optional<Position> Segments::BaseAfter(Position position) const {
   return after->first;
 }
 
-Position Segments::Oldest() const {
-  const std::lock_guard lock(mutex_);
-  const Extent& first = ExtentOf(Position{});
-  return first.kind == Extent::Kind::kGone ? first.end : first.base;
-}
-
 std::vector<Extent> Segments::Before(Position position) const {
   const std::lock_guard lock(mutex_);
   std::vector<Extent> before;

@@ -52,8 +52,6 @@ class Segments {
 
   [[nodiscard]] Position BaseOf(Position position) const;
   [[nodiscard]] std::optional<Position> BaseAfter(Position position) const;
-  // All before this is gone.
-  [[nodiscard]] Position Oldest() const;
 
   // The extents that end by `position`, in order.
   [[nodiscard]] std::vector<Extent> Before(Position position) const;

@@ -39,7 +39,7 @@ Store::Store(const Machine& machine, const Options& options, const Reserve& rese
       log_(machine, options, segments_, format_, [this](const Status& s) { OnWrite(s); }),
       tables_(std::move(restored.tables), machine.readers),
       indexes_(std::move(indexes)),
-      messages_(machine.readers, options, segments_, format_, log_, indexes_),
+      messages_(machine.readers, segments_, format_, log_, indexes_),
       cleaner_(machine.disk, segments_, format_, indexes_, tables_.database()) {}
 
 Status Store::Recover(Replay& replay) {
@@ -58,7 +58,7 @@ Status Store::ReplayRecord(const Record& record, Replay& replay) {
   if (record.kind == RecordKind::kChange) return replay.OnChange(record.payload, record.position);
   const std::optional<wire::StoredMessage> stored = ReadMessage(record);
   if (!stored) return Fail(segments_.Damage(record.position));
-  if (record.position >= indexes_.coverage_at_start()) indexes_.Add(*stored);
+  indexes_.Add(*stored);
   replay.OnMessage(*stored);
   return {};
 }
@@ -106,7 +106,7 @@ void Store::BeginCheckpoint(std::string state) {
   checkpointed_ = mark.position;
   pending_ = {.checkpoint = {.log_id = format_.log_id(), .mark = mark, .state = std::move(state)},
               .rows = tables_.Freeze(),
-              .indexes = indexes_.Freeze()};
+              .indexes = indexes_.Freeze(mark)};
 }
 
 void Store::PublishCheckpoint() {
@@ -115,7 +115,7 @@ void Store::PublishCheckpoint() {
   if (pending.awaiting_sync) return log_.RequestSync();
 
   const auto publish = [this, &pending]() -> Status {
-    SETTLE_TRY(indexes_.Save(pending.indexes, segments_, pending.checkpoint.mark.position));
+    SETTLE_TRY(indexes_.Save(pending.indexes, segments_));
     SETTLE_TRY(tables_.database().Write(*pending.rows));
     return store::PublishCheckpoint(machine_.disk, pending.checkpoint, tables_.database());
   };

@@ -21,9 +21,7 @@ class StoreThreads : public testing::Test, private Store::Replay {
     const Machine machine{*disk_, databases_, loop_, log_writer_, readers_, maintenance_, cleaner_};
     store_ = Store::Open(machine, {.segment_bytes = 64 * kKiB,
                                    .ballast_bytes = kBlockBytes,
-                                   .tail_bytes = 256 * kKiB,
-                                   .read_block_bytes = 16 * kKiB,
-                                   .read_blocks = 4})
+                                   .tail_bytes = 256 * kKiB})
                  .value();
     EXPECT_TRUE(store_->Recover(*this));
     store_->Watch([](const Status& status) { EXPECT_TRUE(status); });
@@ -63,7 +61,7 @@ class StoreThreads : public testing::Test, private Store::Replay {
     ++under_way_;
     store_->messages().Search({.topic = kQuiet.topic,
                                .key = "key",
-                               .before = store_->log().durable(),
+                               .last = store_->published(),
                                .begins = {0},
                                .max_messages = 1000,
                                .max_bytes = kMiB},

@@ -1,0 +1,55 @@
+#include "store/recent_keys.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/check.h"
+
+namespace settle::store {
+
+KeyHash HashKey(TopicId topic, KeyKind kind, std::string_view key) {
+  return KeyHash{
+      XXH3_64bits_withSeed(key.data(), key.size(), uint64_t{Raw(topic)} << 8 | Raw(kind))};
+}
+
+void RecentKeys::Add(KeyHash hash, Position position, WallTime stored_at) {
+  constexpr uint64_t kLongestRun = std::numeric_limits<uint32_t>::max();
+  if (growing_.empty() || position - growing_.back().first > kLongestRun) [[unlikely]] {
+    growing_.push_back({{position, position, {stored_at}, buckets_}});
+    growing_.back().entries.resize(buckets_);
+  }
+  LoadedKeyRun& run = growing_.back();
+  run.last = position;
+  run.stored.last = stored_at;
+  std::vector<KeyRun::Entry>& bucket = run.entries[run.BucketOf(hash)];
+  // All the buckets fill together, so doubling would double the whole.
+  if (bucket.size() == bucket.capacity()) bucket.reserve(bucket.size() * 5 / 4 + 16);
+  bucket.push_back((Raw(hash) & ~kLongestRun) | (position - run.first));
+  ++added_;
+}
+
+std::vector<Position> RecentKeys::Find(const KeyScope& scope) const {
+  std::vector<Position> found;
+  for (const KeyRuns* runs : {frozen_.get(), &growing_}) {
+    if (runs == nullptr) continue;
+    for (const LoadedKeyRun& run : *runs) {
+      if (!run.Overlaps(scope)) continue;
+      for (const KeyRun::Entry entry : run.entries[run.BucketOf(scope.hash)]) {
+        if (KeyRun::MayBe(entry, scope.hash)) found.push_back(run.PositionOf(entry));
+      }
+    }
+  }
+  std::ranges::reverse(found);
+  return found;
+}
+
+std::shared_ptr<const KeyRuns> RecentKeys::Freeze() {
+  SETTLE_CHECK(frozen_ == nullptr);
+  added_ = 0;
+  return frozen_ = std::make_shared<KeyRuns>(std::exchange(growing_, {}));
+}
+
+}  // namespace settle::store
