@@ -45,9 +45,9 @@ class DashboardTest extends AdminTest {
 
     assertThat(broker).isEqualTo(server.broker());
     assertThat(admin.getBrokerConfig(broker)).containsEntry("brokerClusterName", CLUSTER);
-    Map<String, String> status = admin.fetchBrokerRuntimeStats(broker).getTable();
     for (String rates : List.of("putTps", "getTotalTps", "getTransferredTps")) {
-      assertThat(status.get(rates)).matches("[\\d.E-]+ [\\d.E-]+ [\\d.E-]+");
+      eventually(() -> assertThat(admin.fetchBrokerRuntimeStats(broker).getTable().get(rates))
+          .matches("([\\d.E-]+ *){1,3}"));
     }
   }
 

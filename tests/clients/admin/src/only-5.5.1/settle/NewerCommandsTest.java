@@ -10,6 +10,9 @@ import static settle.harness.Server.CLUSTER;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.apache.rocketmq.client.impl.MQClientAPIImpl;
+import org.apache.rocketmq.common.TopicConfig;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.header.PopMessageRequestHeader;
@@ -91,6 +94,26 @@ class NewerCommandsTest extends AdminTest {
         assertThat(admin.getAllSubscriptionGroup(own.broker(), TIMEOUT_MILLIS)
             .getSubscriptionGroupTable()).containsOnlyKeys(names);
       }
+    }
+  }
+
+  @Test
+  @SettleOnly("sends it, and the tool hangs up")
+  void replyTooLargeForAFrameIsRefusedButCanBeHadInPages() throws Exception {
+    try (Server own = Server.start(); Clients ownClients = new Clients(own)) {
+      MQClientAPIImpl requests = ownClients.requests();
+      for (int batch = 0; batch < 5; batch++) {
+        List<TopicConfig> topics =
+            numbered("batch" + batch, 850).stream().map(TopicConfig::new).toList();
+        topics.forEach(each -> each.setAttributes(Map.of("+note", "x".repeat(4000))));
+        requests.createTopicList(own.broker(), topics, TIMEOUT_MILLIS);
+      }
+
+      var unpaged = RemotingCommand.createRequestCommand(RequestCode.GET_ALL_TOPIC_CONFIG, null);
+      assertThat(requests.getRemotingClient().invokeSync(own.broker(), unpaged, TIMEOUT_MILLIS)
+          .getRemark()).contains("would not fit");
+      assertThat(requests.getAllTopicConfig(own.broker(), TIMEOUT_MILLIS).getTopicConfigTable()
+          .keySet()).filteredOn(name -> name.startsWith("batch")).hasSize(5 * 850);
     }
   }
 }
