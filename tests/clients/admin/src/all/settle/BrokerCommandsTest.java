@@ -36,13 +36,21 @@ class BrokerCommandsTest extends KillTest {
         .contains("msgPutTotalTodayNow : 7\n", "msgGetTotalTodayNow : 7\n")
         .contains("earliestMessageTimeStamp : " + oldest, "brokerVersionDesc : V5_5_1")
         .containsPattern("commitLogDiskRatio : 0\\.\\d+\n");
-    assertThat(mqadmin.run("clusterList"))
-        .contains(CLUSTER + " " + BROKER + " 0 " + server.broker());
     assertThat(mqadmin.run("clusterList -m")).contains(CLUSTER + " " + BROKER + " 0 0 7 7\n");
     assertThat(mqadmin.run("getBrokerConfig -b %s", server.broker()))
         .contains("listenPort = " + server.brokerPort(), "flushDiskType = SYNC_FLUSH");
     assertThat(mqadmin.run("getNamesrvConfig"))
         .contains("listenPort = " + server.nameServer().split(":")[1]);
+  }
+
+  @Test
+  @SettleOnly("lacks names that the 4.9.8 tool fails without")
+  void clusterIsListedAndItsConfigExported(@TempDir Path folder) throws Exception {
+    mqadmin.run("exportConfigs -c %s -f %s", CLUSTER, folder);
+
+    assertThat(folder.resolve("configs.json")).content().contains("SYNC_FLUSH", BROKER);
+    assertThat(mqadmin.run("clusterList"))
+        .contains(CLUSTER + " " + BROKER + " 0 " + server.broker() + " V5_5_1 0.00");
   }
 
   @Test

@@ -72,11 +72,9 @@ class TopicCommandsTest extends AdminTest {
     fill(1);
 
     mqadmin.run("exportMetadata -c %s -f %s", CLUSTER, folder);
-    mqadmin.run("exportConfigs -c %s -f %s", CLUSTER, folder);
 
     assertThat(folder.resolve("metadata.json")).content()
         .contains('"' + topic + '"', '"' + group + '"')
         .doesNotContain("TBW102", "%RETRY%");
-    assertThat(folder.resolve("configs.json")).content().contains("SYNC_FLUSH", BROKER);
   }
 }
