@@ -16,7 +16,6 @@ import org.apache.rocketmq.common.TopicConfig;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.header.PopMessageRequestHeader;
-import org.apache.rocketmq.tools.admin.DefaultMQAdminExt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import settle.harness.Clients;
@@ -84,10 +83,11 @@ class NewerCommandsTest extends AdminTest {
         ownClients.storeOffset(name, queue(name, 0), 0);
       }
 
+      MQClientAPIImpl admin = ownClients.requests();
       for (int size = 1; size <= 6; size++) {
-        var admin = new DefaultMQAdminExt();
-        admin.setMaxPageSizeInGetMetadata(size);
-        ownClients.adopt(admin, admin::shutdown).start();
+        // A client does not pass this setting on to the instance that makes its requests.
+        ownClients.producer().getDefaultMQProducerImpl().getmQClientFactory().getClientConfig()
+            .setMaxPageSizeInGetMetadata(size);
 
         assertThat(admin.getAllTopicConfig(own.broker(), TIMEOUT_MILLIS).getTopicConfigTable()
             .keySet()).containsAll(names);
