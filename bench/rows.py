@@ -42,6 +42,7 @@ SERIAL = Trial("serial sends", WARM, sends(in_flight=1, connections=1))
 JAVA_ASYNC = Trial("Java async sends", WARM, java_sends("async", 256))
 JAVA_SYNC = Trial("Java sync sends", WARM, java_sends("sync", 64))
 BACKLOG = Trial("backlog", WARM, watching_peaks(repeated(read_backlog)))
+CACHED_BACKLOG = Trial("cached backlog", WARM, reading("pull"))
 LOADS = [PIPELINED, SERIAL, JAVA_ASYNC, JAVA_SYNC, BACKLOG]
 
 LARGE_BACKLOG = Trial(
@@ -84,8 +85,15 @@ ROWS = [
     Row("java-sync", "Java producer, 64 sync threads", [JAVA_SYNC], RATE, [Beats(SYNC, 2)]),
     Row(
         "backlog",
-        "Reading a backlog of {backlog:,}, 32 a pull",
+        "Reading a backlog of {backlog:,} for the first time, 32 a pull",
         [BACKLOG],
+        RATE,
+        [Beats(SYNC, 1.5), Beats(ASYNC, 1.5)],
+    ),
+    Row(
+        "cached-backlog",
+        "Reading it again, from the page cache",
+        [CACHED_BACKLOG],
         RATE,
         [Beats(SYNC, 1.5), Beats(ASYNC, 1.5)],
     ),

@@ -14,6 +14,11 @@ namespace settle {
 // Direct reads and writes need their memory, offset and size to be multiples of this.
 constexpr size_t kBlockBytes = 4096;
 
+// Whether a read may wait for the device. If not, it fails with kBusy unless memory has it all.
+enum class Patience : uint8_t { kBlock, kCachedOnly };
+
+inline tl::unexpected<Error> NotCached() { return Fail(Error{Code::kBusy}); }
+
 // An open file. Thread-safe. It stays readable after its name is removed.
 // A full disk fails with kNoSpace, and anything else with kIo; every error names the file.
 class File {
@@ -22,6 +27,10 @@ class File {
 
   // Returns how many bytes it read, which is less than asked only at the end of the file.
   virtual Result<size_t> Read(uint64_t offset, std::span<char> into) const = 0;
+  Result<size_t> Read(uint64_t offset, std::span<char> into, Patience patience) const {
+    if (patience == Patience::kBlock) return Read(offset, into);
+    return ReadIfCached(offset, into) ? Result<size_t>(into.size()) : NotCached();
+  }
 
   // A power cut may lose any sector of this until Sync() succeeds. A failure may leave a part.
   virtual Status Write(uint64_t offset, std::string_view bytes) = 0;
@@ -36,6 +45,9 @@ class File {
   virtual Status Allocate(uint64_t size) = 0;
 
   [[nodiscard]] virtual Result<uint64_t> Size() const = 0;
+
+ private:
+  virtual bool ReadIfCached(uint64_t offset, std::span<char> into) const = 0;
 };
 
 struct OpenOptions {

@@ -156,6 +156,10 @@ class FakeDisk::OpenFile final : public File {
   [[nodiscard]] Result<uint64_t> Size() const override { return inode_->bytes.size(); }
 
  private:
+  bool ReadIfCached(uint64_t offset, std::span<char> into) const override {
+    return disk_.random_() % 4 != 0 && Read(offset, into) == into.size();
+  }
+
   void CheckAligned(uint64_t offset, const char* memory, size_t size) const {
     SETTLE_CHECK(!direct_ ||
                  (offset | size | reinterpret_cast<uintptr_t>(memory)) % kBlockBytes == 0);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -97,6 +98,12 @@ class PosixFile final : public File {
   }
 
  private:
+  bool ReadIfCached(uint64_t offset, std::span<char> into) const override {
+    const iovec piece{into.data(), into.size()};
+    return ::preadv2(descriptor_, &piece, 1, static_cast<off_t>(offset), RWF_NOWAIT) ==
+           std::ssize(into);
+  }
+
   fs::path path_;
   int descriptor_;
 };

@@ -12,7 +12,6 @@
 #include <utility>
 
 namespace settle::net {
-namespace {
 
 namespace asio = boost::asio;
 using boost::system::error_code;
@@ -38,8 +37,6 @@ class Ticker {
   Duration period_;
   Task task_;
 };
-
-}  // namespace
 
 struct EventLoop::Parts {
   asio::io_context context{1};

@@ -7,14 +7,14 @@
 #include <string>
 #include <string_view>
 
-#include "base/result.h"
+#include "base/disk.h"
 
 namespace settle::store {
 
 // New values by key. No value removes the key.
 using RowChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
 
-// Rows on disk, sorted by key. Every call blocks. Thread-safe.
+// Rows on disk, sorted by key. Calls block unless told not to. Thread-safe.
 class Database {
  public:
   using Visit = std::function<bool(std::string_view key, std::string_view value)>;
@@ -24,7 +24,11 @@ class Database {
   virtual Result<std::optional<std::string>> Get(std::string_view key) const = 0;
 
   // Visits the keys from `from` up to but excluding `to`, until `visit` returns false.
-  virtual Status Scan(std::string_view from, std::string_view to, const Visit& visit) const = 0;
+  virtual Status Scan(std::string_view from, std::string_view to, const Visit& visit,
+                      Patience patience) const = 0;
+  Status Scan(std::string_view from, std::string_view to, const Visit& visit) const {
+    return Scan(from, to, visit, Patience::kBlock);
+  }
 
   // Atomic and durable. After kNoSpace it may be tried again.
   virtual Status Write(const RowChanges& changes) = 0;

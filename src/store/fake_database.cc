@@ -36,8 +36,10 @@ class FakeDatabase final : public Database {
     return *value;
   }
 
-  Status Scan(std::string_view from, std::string_view to, const Visit& visit) const override {
+  Status Scan(std::string_view from, std::string_view to, const Visit& visit,
+              Patience patience) const override {
     const std::lock_guard lock(mutex_);
+    if (patience == Patience::kCachedOnly && ++scans_ % 3 == 0) return NotCached();
     auto row = rows_.lower_bound(from);
     while (row != rows_.end() && row->first < to && visit(row->first, row->second)) ++row;
     return {};
@@ -65,6 +67,7 @@ class FakeDatabase final : public Database {
   Disk& disk_;
   std::string path_;
   mutable std::recursive_mutex mutex_;
+  mutable int scans_ = 0;
   AllRows rows_;
 };
 

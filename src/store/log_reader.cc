@@ -14,8 +14,8 @@ constexpr size_t kDenseDistance = 64 * kKiB;
 
 }  // namespace
 
-LogReader::LogReader(Segments& segments, LogFormat format, Position written)
-    : segments_(segments), format_(format), written_(written) {}
+LogReader::LogReader(Segments& segments, LogFormat format, Position written, Patience patience)
+    : segments_(segments), format_(format), written_(written), patience_(patience) {}
 
 void LogReader::Expect(std::vector<Position> positions) {
   expected_ = std::move(positions);
@@ -62,8 +62,8 @@ Status LogReader::Fill(Position position, size_t size) {
     const Position next_base = segments_.BaseAfter(position).value_or(written_ + 1);
     // Reading ahead in the growing segment could cache a page that is about to be written directly.
     const bool ahead = dense_ && next_base <= written_;
-    SETTLE_ASSIGN(segment_,
-                  segments_.Open(position, ahead ? Access::kInOrder : Access::kScattered));
+    SETTLE_ASSIGN(segment_, segments_.Open(position, ahead ? Access::kInOrder : Access::kScattered,
+                                           patience_));
     segment_end_ = std::min(next_base, written_);
   }
   buffered_ = 0;
@@ -72,7 +72,7 @@ Status LogReader::Fill(Position position, size_t size) {
   size = std::min(size, segment_end_ - position);
   if (buffer_.size() < size) buffer_.resize(size);
   buffered_from_ = position;
-  SETTLE_ASSIGN(buffered_, segment_.file->Read(offset, std::span(buffer_).first(size)));
+  SETTLE_ASSIGN(buffered_, segment_.file->Read(offset, std::span(buffer_).first(size), patience_));
   return {};
 }
 

@@ -9,11 +9,11 @@
 
 namespace settle::store {
 
-// Reads records from the disk, and checks them, for one job on one thread. It blocks.
+// Reads records from the disk, and checks them, for one job on one thread.
 class LogReader {
  public:
   // Sees only what is before `written`.
-  LogReader(Segments& segments, LogFormat format, Position written);
+  LogReader(Segments& segments, LogFormat format, Position written, Patience patience);
 
   // Says which records are about to be read, in order. Those that lie close together then come in
   // one read, and if they all do, the kernel reads further ahead.
@@ -23,6 +23,8 @@ class LogReader {
   // record, and otherwise with kCorrupt unless an intact one is there. Valid until the next call.
   Result<Record> Read(Position position, size_t likely_size = 2 * kKiB);
 
+  [[nodiscard]] Patience patience() const { return patience_; }
+
  private:
   [[nodiscard]] std::string_view BufferedFrom(Position position) const;
   [[nodiscard]] Position LastNeighbourOf(Position position);
@@ -31,6 +33,7 @@ class LogReader {
   Segments& segments_;
   LogFormat format_;
   Position written_;
+  Patience patience_;
 
   std::vector<Position> expected_;
   size_t next_expected_ = 0;

@@ -67,8 +67,11 @@ class PageBuilder {
     return Take(entries, [&](const IndexEntry& e) { return reader.Read(e.position, e.size); });
   }
 
+  // After kBusy it can go on from next().
   Result<QueuePage> Finish() {
-    if (page_.next == read_.range.begin) SETTLE_TRY(status_);
+    if (!status_ && (page_.next == read_.range.begin || status_.error().code == Code::kBusy)) {
+      return Fail(std::exchange(status_, {}).error());
+    }
     return std::move(page_);
   }
 
@@ -155,7 +158,7 @@ void Messages::OffThread(Work work, Done done) {
     RunThen(
         readers_,
         [this, work = std::move(work), written = log_.durable()]() mutable {
-          LogReader reader(segments_, format_, written);
+          LogReader reader(segments_, format_, written, Patience::kBlock);
           return work(reader);
         },
         [this, done = std::move(done)](auto outcome) {
@@ -165,6 +168,15 @@ void Messages::OffThread(Work work, Done done) {
         });
   });
   StartWaitingJobs();
+}
+
+// A hand-over to another thread and back costs more than most reads of the page cache.
+template <typename Work, typename Done>
+void Messages::FromCacheOrOffThread(Work work, Done done) {
+  LogReader reader(segments_, format_, log_.durable(), Patience::kCachedOnly);
+  auto outcome = work(reader);
+  if (outcome || outcome.error().code != Code::kBusy) return done(std::move(outcome));
+  OffThread(std::move(work), std::move(done));
 }
 
 void Messages::StartWaitingJobs() {
@@ -191,16 +203,17 @@ void Messages::Read(QueueRead read, std::function<void(Result<QueuePage>)> done)
   auto work = [this, range, builder = std::move(builder),
                unsaved = std::move(unsaved)](LogReader& reader) mutable -> Result<QueuePage> {
     bool wants_more = true;
-    if (range.begin < unsaved.first) {
-      SETTLE_TRY(saved_.Scan(range.queue, range.begin, [&](QueueOffset, auto saved) {
+    if (builder.next() < unsaved.first) {
+      const auto take = [&](QueueOffset, auto saved) {
         return wants_more = builder.Take(saved, reader);
-      }));
+      };
+      SETTLE_TRY(saved_.Scan(range.queue, builder.next(), take, reader.patience()));
     }
     const std::span<const IndexEntry> rest = unsaved.From(builder.next());
     if (wants_more && !rest.empty()) builder.Take(rest, reader);
     return builder.Finish();
   };
-  OffThread(std::move(work), std::move(done));
+  FromCacheOrOffThread(std::move(work), std::move(done));
 }
 
 void Messages::Load(std::vector<Position> positions, size_t max_bytes,
@@ -259,7 +272,7 @@ void Messages::Seek(QueueRange range, const std::function<bool(const IndexEntry&
 
 void Messages::Search(KeyQuery query, std::function<void(Result<Matches>)> done) {
   std::vector<Position> recent = indexes_.recent_keys().Find(query.Scope());
-  OffThread(
+  FromCacheOrOffThread(
       [this, query = std::move(query), recent = std::move(recent)](LogReader& reader) {
         return FindMatches(query, recent, indexes_.saved_keys(), reader);
       },

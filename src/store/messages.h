@@ -33,9 +33,9 @@ struct LoadedMessage : wire::StoredMessage {
   std::shared_ptr<const std::string> bytes;
 };
 
-// Finds and reads stored messages. Each call runs `done` at once if memory has what it needs, and
-// otherwise from the loop, after a reader thread has been to the disk.
-// Only the loop's thread may use it.
+// Finds and reads stored messages. Each call runs `done` at once if memory has what it needs, be
+// that the kernel's, and otherwise from the loop, after a reader thread has been to the disk. Only
+// the loop's thread may use it.
 class Messages {
  public:
   Messages(Worker& readers, Segments& segments, LogFormat format, const Log& log,
@@ -57,12 +57,14 @@ class Messages {
   void Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
             std::function<void(Result<QueueOffset>)> done);
 
-  // Always goes to a reader thread. Requires: the message at query.last is durable.
+  // Requires: the message at query.last is durable.
   void Search(KeyQuery query, std::function<void(Result<Matches>)> done);
 
  private:
   template <typename Work, typename Done>
   void OffThread(Work work, Done done);
+  template <typename Work, typename Done>
+  void FromCacheOrOffThread(Work work, Done done);
   void StartWaitingJobs();
 
   Worker& readers_;

@@ -40,14 +40,19 @@ std::string Pack(std::span<const IndexEntry> entries) {
 }
 
 void Unpack(std::string_view row, std::vector<IndexEntry>& entries) {
-  entries.clear();
-  IndexEntry entry;
-  for (ByteReader in(row); !in.rest().empty(); entries.push_back(entry)) {
-    entry.position = entry.position + archive::GetVarint(in);
-    entry.stored_at += Duration(archive::GetVarint(in));
+  entries.resize(kEntriesPerRow);
+  ByteReader in(row);
+  Position position{};
+  WallTime stored_at;
+  size_t count = 0;
+  for (; count < kEntriesPerRow && !in.rest().empty(); ++count) {
+    IndexEntry& entry = entries[count];
+    entry.position = position = position + archive::GetVarint(in);
+    entry.stored_at = stored_at += Duration(archive::GetVarint(in));
     entry.size = static_cast<uint32_t>(archive::GetVarint(in));
     entry.tag_hash = in.Int<uint32_t>();
   }
+  entries.resize(count);
 }
 
 }  // namespace
@@ -115,10 +120,10 @@ void SavedIndex::AddRows(const IndexRuns& runs, RowChanges& rows) {
   }
 }
 
-Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit) const {
+Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit,
+                        Patience patience) const {
   QueueOffset next = offset;
   std::vector<IndexEntry> entries;
-  entries.reserve(kEntriesPerRow);
   Status status = database_.Scan(
       QueueRowKey(queue, offset), QueueRowKey(queue, std::numeric_limits<QueueOffset>::max()),
       [&](std::string_view key, std::string_view row) {
@@ -126,7 +131,8 @@ Status SavedIndex::Scan(QueueId queue, QueueOffset offset, const Visit& visit) c
         const int64_t wanted = LastOffsetOf(key) + 1 - next;
         if (wanted > std::ssize(entries)) return false;
         return visit(std::exchange(next, next + wanted), std::span(entries).last(wanted));
-      });
+      },
+      patience);
   if (!status && status.error().code == Code::kCorrupt) return NeedsRebuild(status.error().message);
   if (status && next == offset)
     return NeedsRebuild(fmt::format("offset {} is not indexed", offset));

@@ -84,7 +84,8 @@ class SavedIndex {
   static void AddRows(const IndexRuns& runs, RowChanges& rows);
 
   // Visits entries from `offset` on. Fails with kCorrupt if that one is not here.
-  Status Scan(QueueId queue, QueueOffset offset, const Visit& visit) const;
+  Status Scan(QueueId queue, QueueOffset offset, const Visit& visit,
+              Patience patience = Patience::kBlock) const;
 
   [[nodiscard]] Result<IndexEntry> At(QueueId queue, QueueOffset offset) const;
 

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 
 Status Check(const rocksdb::Status& status, std::string_view path) {
   if (status.ok()) return {};
+  if (status.IsIncomplete()) return NotCached();
   Code code = Code::kIo;
   if (status.IsNoSpace()) code = Code::kNoSpace;
   if (status.IsCorruption() || status.IsPathNotFound() || status.IsInvalidArgument()) {
@@ -56,6 +57,7 @@ rocksdb::Options MakeOptions() {
   options.table_cache_numshardbits = 0;
   options.max_file_opening_threads = 1;
   options.max_manifest_file_size = 256 * kKiB;  // Every copy has its own.
+  options.avoid_unnecessary_blocking_io = true;
   options.allow_fallocate = false;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -74,10 +76,12 @@ class RocksDatabase final : public Database {
     return value;
   }
 
-  Status Scan(std::string_view from, std::string_view to, const Visit& visit) const override {
+  Status Scan(std::string_view from, std::string_view to, const Visit& visit,
+              Patience patience) const override {
     const rocksdb::Slice bound(to);
     rocksdb::ReadOptions options;
     options.iterate_upper_bound = &bound;
+    if (patience == Patience::kCachedOnly) options.read_tier = rocksdb::kBlockCacheTier;
     const std::unique_ptr<rocksdb::Iterator> row(db_->NewIterator(options));
     row->Seek(from);
     while (row->Valid() && visit(row->key().ToStringView(), row->value().ToStringView())) {

@@ -41,15 +41,16 @@ auto EntriesIn(std::string_view bytes) {
          });
 }
 
-Status ReadBucket(const File& file, const KeyRun& run, size_t bucket, std::string& entries) {
+Status ReadBucket(const File& file, const KeyRun& run, size_t bucket, Patience patience,
+                  std::string& entries) {
   std::array<char, kSlotBytes + sizeof(uint32_t)> slot{};
-  SETTLE_TRY(file.Read(bucket * kSlotBytes, slot));
+  SETTLE_TRY(file.Read(bucket * kSlotBytes, slot, patience));
   ByteReader in({slot.data(), slot.size()});
   const auto offset = in.Int<uint32_t>();
   const auto checksum = in.Int<uint32_t>();
   constexpr size_t kMoreThanAnyRunHas = 64 * kMiB;
   entries.resize(std::min<size_t>(in.Int<uint32_t>() - offset, kMoreThanAnyRunHas));
-  SETTLE_TRY(file.Read(offset, entries));
+  SETTLE_TRY(file.Read(offset, entries, patience));
   if (checksum == BucketChecksum(run, bucket, entries)) return {};
   return NeedsRebuild(fmt::format("{} is damaged", KeyFilePath(run)));
 }
@@ -83,13 +84,16 @@ Status SavedKeys::Save(const KeyRuns& runs, RowChanges& rows) {
   return {};
 }
 
-Status SavedKeys::Find(const KeyScope& scope, const std::function<bool(Position)>& visit) {
+Status SavedKeys::Find(const KeyScope& scope, Patience patience,
+                       const std::function<bool(Position)>& visit) {
   const std::vector<KeyRun> runs = RunsIn(scope);
+  constexpr size_t kMostRunsAtOnce = 16;
+  if (patience == Patience::kCachedOnly && runs.size() > kMostRunsAtOnce) return NotCached();
   std::string bucket;
   for (const KeyRun& run : runs | std::views::reverse) {
-    SETTLE_ASSIGN(const std::shared_ptr<File> file, Open(run));
+    SETTLE_ASSIGN(const std::shared_ptr<File> file, Open(run, patience));
     if (!file) continue;
-    SETTLE_TRY(ReadBucket(*file, run, run.BucketOf(scope.hash), bucket));
+    SETTLE_TRY(ReadBucket(*file, run, run.BucketOf(scope.hash), patience, bucket));
     for (const KeyRun::Entry entry : EntriesIn(bucket) | std::views::reverse) {
       if (KeyRun::MayBe(entry, scope.hash) && !visit(run.PositionOf(entry))) return {};
     }
@@ -106,7 +110,7 @@ Status SavedKeys::Prune(Position from, Position to, std::span<const Position> su
       SETTLE_ASSIGN(const auto file, disk_.Open(KeyFilePath(run), {}));
       left.entries.resize(run.buckets);
       for (size_t bucket = 0; bucket < run.buckets; ++bucket) {
-        SETTLE_TRY(ReadBucket(*file, run, bucket, bytes));
+        SETTLE_TRY(ReadBucket(*file, run, bucket, Patience::kBlock, bytes));
         std::ranges::copy_if(
             EntriesIn(bytes), std::back_inserter(left.entries[bucket]), [&](KeyRun::Entry entry) {
               const Position at = run.PositionOf(entry);
@@ -130,12 +134,13 @@ std::vector<KeyRun> SavedKeys::RunsIn(const KeyScope& scope) {
   return runs;
 }
 
-Result<std::shared_ptr<File>> SavedKeys::Open(const KeyRun& run) {
+Result<std::shared_ptr<File>> SavedKeys::Open(const KeyRun& run, Patience patience) {
   const std::lock_guard lock(mutex_);
   for (const auto& [first, file] : open_) {
     if (first == run.first) return file;
   }
   if (!runs_.contains(run.last)) return nullptr;
+  if (patience == Patience::kCachedOnly) return NotCached();
   SETTLE_ASSIGN(auto file, disk_.Open(KeyFilePath(run), {}));
   if (open_.size() == kMostOpenKeyFiles) open_.pop_back();
   return open_.emplace_front(run.first, std::move(file)).second;

@@ -13,7 +13,7 @@
 namespace settle::store {
 
 // All older keys: a file for each run, and a row of the index database that describes it. A search
-// makes two small reads of each file in its scope. Every call blocks. Thread-safe.
+// makes two small reads of each file in its scope. Calls block unless told not to. Thread-safe.
 class SavedKeys {
  public:
   static constexpr const char* kDirectory = "index/keys";
@@ -27,7 +27,7 @@ class SavedKeys {
   Status Save(const KeyRuns& runs, RowChanges& rows);
 
   // As RecentKeys::Find(), until `visit` returns false.
-  Status Find(const KeyScope& scope, const std::function<bool(Position)>& visit);
+  Status Find(const KeyScope& scope, Patience patience, const std::function<bool(Position)>& visit);
 
   // Removes the keys of those messages from `from` up to `to` that are not among the sorted
   // `survivors`.
@@ -36,7 +36,7 @@ class SavedKeys {
  private:
   std::vector<KeyRun> RunsIn(const KeyScope& scope);
   // Null if the run has been pruned away.
-  Result<std::shared_ptr<File>> Open(const KeyRun& run);
+  Result<std::shared_ptr<File>> Open(const KeyRun& run, Patience patience);
   Status Write(const LoadedKeyRun& run);
   Status Remove(const KeyRun& run);
   void Close(const KeyRun& run);

@@ -25,13 +25,17 @@ Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> rec
                             SavedKeys& saved, LogReader& reader) {
   Matches matches;
   Status status;
+  int reads = 0;
   Position before = query.last + 1;
   const auto consider = [&](Position position) {
     // A message can repeat a key, and a checkpoint can save what `recent` has.
     if (position >= before) return true;
     if (position < query.first) return false;
     before = position;
-    const Result<Record> record = reader.Read(position);
+    // A long search must not hold up the loop, even if it is all in memory.
+    constexpr int kMostReadsAtOnce = 16;
+    const bool too_long = reader.patience() == Patience::kCachedOnly && ++reads > kMostReadsAtOnce;
+    const Result<Record> record = too_long ? NotCached() : reader.Read(position);
     if (!record) {
       if (record.error().code != Code::kNotFound) status = Fail(record.error());
       return status.has_value();
@@ -47,7 +51,7 @@ Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> rec
   };
 
   if (std::ranges::all_of(recent, consider)) {
-    SETTLE_TRY(saved.Find(query.Scope(), consider));
+    SETTLE_TRY(saved.Find(query.Scope(), reader.patience(), consider));
   }
   SETTLE_TRY(status);
   return matches;

@@ -51,7 +51,7 @@ struct Matches {
 };
 
 // Reads each message that the indexes suggest, and keeps those that really match. `recent` is what
-// RecentKeys found. It blocks.
+// RecentKeys found.
 Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> recent,
                             SavedKeys& saved, LogReader& reader);
 

@@ -94,6 +94,7 @@ Status Segments::Replace(const Extent& cleaned, const std::function<Status(File&
     std::ignore = disk_.Remove(kUnfinishedFile);
     return filled;
   }
+  std::unique_lock opening(opening_);
   SETTLE_TRY(disk_.Rename(kUnfinishedFile, PathOf(cleaned)));
   SETTLE_TRY(disk_.SyncDirectory(kDirectory));
 
@@ -109,21 +110,35 @@ Status Segments::Replace(const Extent& cleaned, const std::function<Status(File&
       return open.segment.base >= cleaned.base && open.segment.base < cleaned.end;
     });
   }
+  opening.unlock();
   for (const std::string& path : replaced) SETTLE_TRY(disk_.Remove(path));
   return {};
 }
 
-Result<Segments::Segment> Segments::Open(Position position, Access access) {
-  // Held throughout, so that cleaning cannot remove the file meanwhile.
-  const std::lock_guard lock(mutex_);
-  const Extent& extent = ExtentOf(position);
-  if (extent.kind == Extent::Kind::kGone) return Cleaned(position);
-  if (extent.kind == Extent::Kind::kKept) access = Access::kInOrder;
-  for (const OpenSegment& open : open_) {
-    if (open.segment.base == extent.base && open.access == access) return open.segment;
-  }
+Result<Segments::Segment> Segments::Open(Position position, Access access, Patience patience) {
+  std::unique_lock opening(opening_, std::defer_lock);
+  while (true) {
+    std::unique_lock lock(mutex_);
+    const Extent extent = ExtentOf(position);
+    if (extent.kind == Extent::Kind::kGone) return Cleaned(position);
+    if (extent.kind == Extent::Kind::kKept) access = Access::kInOrder;
+    for (const OpenSegment& open : open_) {
+      if (open.segment.base == extent.base && open.access == access) return open.segment;
+    }
+    lock.unlock();
 
-  SETTLE_ASSIGN(Segment opened, OpenFile(extent, access));
+    if (patience == Patience::kCachedOnly) return NotCached();
+    if (opening) {
+      SETTLE_ASSIGN(Segment opened, OpenFile(extent, access));
+      KeepOpen(opened, access);
+      return opened;
+    }
+    opening.lock();
+  }
+}
+
+void Segments::KeepOpen(const Segment& segment, Access access) {
+  const std::lock_guard lock(mutex_);
   size_t mapped = 0;
   open_.erase(std::ranges::find_if(open_,
                                    [&mapped](const OpenSegment& open) {
@@ -132,8 +147,7 @@ Result<Segments::Segment> Segments::Open(Position position, Access access) {
                                    }),
               open_.end());
   if (open_.size() == kMostOpenFiles) open_.pop_back();
-  open_.push_front({opened, access});
-  return opened;
+  open_.push_front({segment, access});
 }
 
 Result<Segments::Segment> Segments::OpenFile(const Extent& extent, Access access) {

@@ -48,7 +48,7 @@ class Segments {
 
   // The one that holds `position`. A few recently used ones stay open. Fails with kNotFound if it
   // is gone.
-  Result<Segment> Open(Position position, Access access);
+  Result<Segment> Open(Position position, Access access, Patience patience = Patience::kBlock);
 
   [[nodiscard]] Position BaseOf(Position position) const;
   [[nodiscard]] std::optional<Position> BaseAfter(Position position) const;
@@ -67,12 +67,15 @@ class Segments {
     Access access{};
   };
 
-  // Each requires the lock.
+  // Requires the lock.
   [[nodiscard]] const Extent& ExtentOf(Position position) const;
+
   Result<Segment> OpenFile(const Extent& extent, Access access);
+  void KeepOpen(const Segment& segment, Access access);
 
   Disk& disk_;
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Never held while waiting for the disk.
+  std::mutex opening_;        // Keeps cleaning from replacing a file while it is being opened.
   std::map<Position, Extent> extents_;  // By base.
   std::deque<OpenSegment> open_;        // Newest first.
 };
