@@ -1,5 +1,6 @@
 #include "base/archive.h"
 #include "base/check.h"
+#include "broker/retention.h"
 #include "broker/row_keys.h"
 #include "broker/rules.h"
 #include "broker/state.h"
@@ -11,6 +12,14 @@ template <typename Value>
 void EraseQueuesOf(TopicId topic, std::map<QueueId, Value>& by_queue) {
   by_queue.erase(by_queue.lower_bound({topic, 0}),
                  by_queue.lower_bound({topic, kMaxQueuesPerTopic}));
+}
+
+bool IsCaughtUp(const State& state, const Group& group, const Topic& topic) {
+  for (int32_t number = 0; const Queue& queue : topic.queues) {
+    if (OldestNeededBy(state, group, {topic.id, number++}).value_or(queue.end) < queue.end)
+      return false;
+  }
+  return true;
 }
 
 // An overload for each kind of change.
@@ -46,8 +55,9 @@ struct Applier {
 
   void operator()(const Subscribed& subscribed) const {
     Group& group = state.groups.At(subscribed.group);
-    Touch(group, subscribed.topic).subscription = subscribed.subscription;
-    group.broadcast = subscribed.broadcast;
+    Reading& reading = Touch(group, subscribed.topic);
+    reading.subscription = subscribed.subscription;
+    group.broadcast = reading.broadcast = subscribed.broadcast;
   }
 
   void operator()(const RivalsNoted& noted) const {
@@ -76,10 +86,14 @@ struct Applier {
   void operator()(const TimerSet& set) const {
     const TimerId id{set.due, position};
     rows.Put(TimerKey(id), Encode(set.timer));
+    ++state.timer_count;
     if (std::holds_alternative<CheckBack>(set.timer.action)) Await(set.timer.message, id);
   }
 
-  void operator()(const TimerEnded& ended) const { rows.Erase(TimerKey(ended.id)); }
+  void operator()(const TimerEnded& ended) const {
+    rows.Erase(TimerKey(ended.id));
+    --state.timer_count;
+  }
 
   void operator()(const SentBack& sent) const {
     rows.Put(SentBackKey(sent.message, sent.group), Encode(sent.rewinds));
@@ -135,7 +149,14 @@ struct Applier {
     }
   }
 
-  void operator()(const Aged& aged) const { state.ages.Advance({position, aged.uptime}); }
+  void operator()(const Aged& aged) const {
+    state.ages.Advance({position, aged.uptime});
+    for (Group& group : state.groups.all()) {
+      for (auto& [topic, reading] : group.readings) {
+        if (IsCaughtUp(state, group, state.topics.At(topic))) reading.active_at = aged.uptime;
+      }
+    }
+  }
 
   void operator()(const Trimmed& trimmed) const {
     for (const QueueTrim& trim : trimmed.trims) {

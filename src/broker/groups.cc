@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/filter.h"
 #include "broker/names.h"
 #include "broker/topics.h"
 
@@ -74,7 +75,8 @@ Status Subscribe(const Decision& decision, const Group& group,
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, subscription.topic));
   const Reading* reading = FindIn(group.readings, topic->id);
   if (reading == nullptr || !reading->subscription ||
-      reading->subscription->version < subscription.version || group.broadcast != broadcast) {
+      reading->subscription->version < subscription.version || reading->broadcast != broadcast) {
+    SETTLE_TRY(CompileFilter(subscription.language, subscription.expression));
     decision.journal.Record(Subscribed{group.id, topic->id, subscription, broadcast});
   }
   return {};

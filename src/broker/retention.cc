@@ -90,14 +90,14 @@ double ExcessShare(const Topic& topic) {
 }  // namespace
 
 std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group, QueueId queue) {
-  if (group.broadcast || IsToolGroup(group.config.name)) return std::nullopt;
+  if (IsToolGroup(group.config.name)) return std::nullopt;
   const Topic& topic = state.topics.At(queue.topic);
   const QueueOffset begin = topic.queues.at(queue.number).begin;
   if (const Progress* progress = FindIn(group.progress, queue)) {
     return std::max(progress->offset, begin);
   }
   const Reading* reading = FindIn(group.readings, queue.topic);
-  const bool subscribed = reading != nullptr && reading->subscription;
+  const bool subscribed = reading != nullptr && reading->subscription && !reading->broadcast;
   if (subscribed || GroupOfRetryTopic(topic.config.name) == group.config.name) return begin;
   return std::nullopt;
 }

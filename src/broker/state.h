@@ -47,14 +47,15 @@ struct LeasedQueue {
 struct Reading {
   std::optional<wire::Subscription> subscription;
   std::vector<wire::Subscription> rivals;
+  bool broadcast = false;
   bool by_lease = false;  // See ConsumeModeSet.
-  Duration active_at{};   // The uptime when it last subscribed, or moved on.
+  Duration active_at{};   // The uptime when it last subscribed, moved on, or had no more to read.
 };
 
 struct Group {
   GroupId id{};
   GroupConfig config;
-  bool broadcast = false;
+  bool broadcast = false;  // As its latest subscription says.
   std::map<TopicId, Reading> readings;
   std::map<QueueId, Progress> progress;
   std::map<QueueId, LeasedQueue> leases;
@@ -79,6 +80,7 @@ struct State {
   Position last_message{};
   size_t queue_count = 0;
   std::set<std::string, std::less<>> deleted_topics;
+  uint64_t timer_count = 0;
   uint64_t parked_count = 0;
   Ages ages;
   std::map<std::pair<std::string, std::string>, std::string> registry;  // By space and key.

@@ -100,14 +100,14 @@ Status DeleteTopic(const Decision& decision, std::string_view name) {
   return {};
 }
 
-Result<QueueId> ReadableQueue(const Topic& topic, int32_t number) {
+Status CheckReadable(const Topic& topic, int32_t number) {
   const TopicConfig& config = topic.config;
   if (!config.readable) return Fail(Code::kForbidden, "topic '{}' is not readable", config.name);
   if (number < 0 || number >= config.read_queues) {
     return Fail(Code::kInvalid, "there is no queue {} to read: topic '{}' has {}", number,
                 config.name, config.read_queues);
   }
-  return QueueId{topic.id, number};
+  return {};
 }
 
 }  // namespace settle::broker

@@ -27,7 +27,7 @@ Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& conf
 // Succeeds if there is no such topic.
 Status DeleteTopic(const Decision& decision, std::string_view name);
 
-// The queue, if consumers may read it.
-Result<QueueId> ReadableQueue(const Topic& topic, int32_t number);
+// Fails unless consumers may read that queue.
+Status CheckReadable(const Topic& topic, int32_t number);
 
 }  // namespace settle::broker

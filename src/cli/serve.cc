@@ -70,6 +70,7 @@ class Server {
     loop_.Every(net::StreamPool::kSweepPeriod, [this] {
       streams_.Sweep();
       remoting_->questions.Sweep();
+      ReturnMemoryWhenQuiet();
     });
     Announce();
     loop_.Run();
@@ -136,9 +137,22 @@ class Server {
     std::cout << "ready\n" << std::flush;
   }
 
+  // What a burst has left free in the middle of the heap goes back only on request.
+  void ReturnMemoryWhenQuiet() {
+    const Position end = node_->ledger.store().log().end();
+    const bool quiet = end - std::exchange(log_end_, end) < 1 * kMiB;
+    if (!std::exchange(quiet_, quiet) && quiet) ::malloc_trim(0);
+  }
+
   void Stop() {
     listeners_.clear();
     node_->Close([this] { loop_.Post([this] { loop_.Stop(); }); });
+    loop_.Every(3s, [this] {
+      if (node_->ledger.store().headroom() != Headroom::kNoCopies) return;
+      LogWarning(
+          "stopping without a checkpoint, since the disk is full; nothing acknowledged is lost");
+      loop_.Stop();
+    });
   }
 
   Settings settings_;
@@ -154,6 +168,8 @@ class Server {
   std::optional<remoting::Service> remoting_;
   net::StreamPool streams_{loop_, {.streams = MostConnections(settings_)}};
   std::vector<std::unique_ptr<net::Listener>> listeners_;
+  Position log_end_{};
+  bool quiet_ = true;
   Status outcome_;
 };
 

@@ -55,7 +55,8 @@ Claim ClaimOf(const Sessions& sessions, const Peer& peer, std::string_view group
     return Claim::kAll;
   }
   if (broker::GroupOfRetryTopic(topic) == group) return Claim::kOwnRetries;
-  return OwnerOf(sessions.MembersOf(group), topic) == member->faction ? Claim::kAll : Claim::kNone;
+  if (OwnerOf(sessions.MembersOf(group), topic) != member->faction) return Claim::kNone;
+  return member->was_locked_out ? Claim::kOnward : Claim::kAll;
 }
 
 bool OwnsRetry(const Sessions& sessions, const Peer& peer, std::string_view group,

@@ -19,6 +19,7 @@ std::vector<std::string> MemberIdsFor(std::span<const Member> members, const Mem
 enum class Claim : uint8_t {
   kAll,
   kNone,
+  kOnward,      // All from the group's offset on: it has stood by, so its own may be far behind.
   kOwnRetries,  // All factions share the retry topic; see OwnsRetry().
 };
 Claim ClaimOf(const Sessions& sessions, const Peer& peer, std::string_view group,

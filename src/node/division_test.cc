@@ -80,6 +80,23 @@ TEST_F(DivisionTest, OfTwoFactionsThatWantATopicOneReadsAndTheOtherFollows) {
   EXPECT_THAT(Pull(other_, "orders", 1), ElementsAre("b"));
 }
 
+TEST_F(DivisionTest, AMemberThatStandsByNeitherSwallowsAResetNorGoesBackWhenItTakesOver) {
+  client_.Join("mixed", {{"orders", "*"}});
+  other_.Join("mixed", {{"orders", "*"}, {"refunds", "*"}});
+  for (const char* body : {"a", "b", "c"}) Send(body);
+  const std::vector queues = {UseSeat(machine_.node().ledger, "mixed", "orders", 0)->queue};
+  EXPECT_THAT(*machine_.node().queue_locks.Lock(other_, "mixed", other_.id, queues), IsEmpty());
+  Done(client_.Reset("mixed", "orders", 1));
+  Pull(other_, "orders", 1);
+  Pull(other_, "orders", 1);
+  EXPECT_EQ(Done(client_.Pull("mixed", "orders", 3)).next, 1);
+  Pull(client_, "orders", 1);
+  Done(client_.Commit("mixed", "orders", 2));
+
+  client_.Disconnect();
+  EXPECT_THAT(Pull(other_, "orders", 0), ElementsAre("c"));
+}
+
 TEST_F(DivisionTest, EachRetryGoesToTheFactionThatHasItsTopic) {
   client_.Join("mixed", {{"orders", "*"}});
   other_.Join("mixed", {{"refunds", "*"}});

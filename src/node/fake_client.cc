@@ -108,6 +108,7 @@ Answer<FakeClient::Page> FakeClient::Pull(std::string_view group, std::string_vi
                    .queue = seat->queue,
                    .offset = offset,
                    .filter = *node.filters.Subscribed(*this, seat->group, seat->topic, "TAG", 0),
+                   .subscribed = true,
                    .max_messages = 32,
                    .wait = wait},
                   [answer](const Result<Pulled>& pulled) {
@@ -127,6 +128,14 @@ Answer<void> FakeClient::Commit(std::string_view group, std::string_view topic, 
     SETTLE_TRY(node.pulls.Commit(*this, seat, offset));
     return node.offsets.Flush();
   });
+}
+
+Answer<void> FakeClient::Reset(std::string_view group, std::string_view topic, QueueOffset offset) {
+  Node& node = machine_.node();
+  return Decide(
+      [&node, seat = UseSeat(node.ledger, group, topic, 0).value(), offset](auto& decision) {
+        return node.offsets.Impose(decision, seat.group, {{seat.queue, offset}});
+      });
 }
 
 Answer<void> FakeClient::SendBack(std::string_view group, const Seen& message, int32_t max_retries,

@@ -77,6 +77,7 @@ class FakeClient final : public Peer {
                     int32_t queue = 0, Duration wait = {});
   Answer<void> Commit(std::string_view group, std::string_view topic, QueueOffset offset,
                       int32_t queue = 0);
+  Answer<void> Reset(std::string_view group, std::string_view topic, QueueOffset offset);
   Answer<void> SendBack(std::string_view group, const Seen& message, int32_t max_retries = 16,
                         int32_t delay_level = 0);
 

@@ -30,7 +30,8 @@ struct Walk : std::enable_shared_from_this<Walk> {
       decide(decision, next, positions[next] ? *message++ : kNone);
     }
     loaded.clear();
-    LoadMore();
+    if (next == positions.size()) return done();
+    ledger.Later([self = shared_from_this()] { self->LoadMore(); });
   }
 
   Ledger& ledger;
@@ -64,8 +65,7 @@ void Fetcher::Add(Job job) {
 void Fetcher::StartRound() {
   constexpr size_t kMostJobsInRound = 1024;
   const size_t count = std::min(jobs_.size(), kMostJobsInRound);
-  in_round_ = count > 0;
-  if (!in_round_) return;
+  in_round_ = true;
   std::vector<std::string> keys;
   for (Job& job : jobs_ | std::views::take(count)) {
     std::ranges::move(job.keys, std::back_inserter(keys));
@@ -77,7 +77,7 @@ void Fetcher::StartRound() {
 void Fetcher::OnRows(size_t jobs, Result<store::Rows> rows) {
   if (!rows) {
     for (; jobs > 0; --jobs) FinishFirst(Fail(rows.error()));
-    return StartRound();
+    return EndRound();
   }
   std::vector<std::optional<Position>> positions;
   for (const Job& job : jobs_ | std::views::take(jobs)) positions.push_back(job.message);
@@ -86,7 +86,12 @@ void Fetcher::OnRows(size_t jobs, Result<store::Rows> rows) {
       [this, rows = std::move(*rows)](const auto& decision, size_t, const Loaded& message) {
         FinishFirst(jobs_.front().decide(decision, rows, message));
       },
-      [this] { StartRound(); });
+      [this] { EndRound(); });
+}
+
+void Fetcher::EndRound() {
+  in_round_ = !jobs_.empty();
+  if (in_round_) ledger_.Later([this] { StartRound(); });
 }
 
 void Fetcher::FinishFirst(const Status& status) {

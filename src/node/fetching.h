@@ -37,6 +37,7 @@ class Fetcher {
  private:
   void StartRound();
   void OnRows(size_t jobs, Result<store::Rows> rows);
+  void EndRound();
   void FinishFirst(const Status& status);
 
   Ledger& ledger_;

@@ -93,6 +93,7 @@ void Leases::GoOn(const JobPtr& job) {
   // Even one that will not wait gets some time to pass over messages that it does not want.
   constexpr Duration kSearchTime = 500ms;
   const MonoTime now = ledger_.clock().Mono();
+  if (job->peer.closed()) return;
   const bool wants_more = !job->stalled && job->count < job->request.max_messages &&
                           job->bytes < kMostReceivedBytes && now < job->deadline + kSearchTime;
   if (const auto source = wants_more ? ChooseSource(*job) : std::nullopt) return Read(job, *source);
@@ -133,8 +134,11 @@ void Leases::Read(const JobPtr& job, const store::QueueRange& source) {
   const auto on_page = [this, job, source](Result<store::QueuePage> page) {
     ledger_.DecideWhenRoom([this, job, source, page = std::move(page)](auto& decision) mutable {
       being_read_.erase({job->request.group, source.queue});
+      const int count_before = job->count;
       const Status granted = Grant(decision, *job, source, std::move(page));
-      if (granted) {
+      if (granted && job->count == count_before) {
+        ledger_.Later([this, job] { GoOn(job); });
+      } else if (granted) {
         GoOn(job);
       } else {
         job->count > 0 ? Finish(*job) : job->done(Fail(granted.error()));

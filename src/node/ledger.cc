@@ -88,7 +88,7 @@ void Ledger::CheckpointIfDue() {
   }
   const bool due = !waiting.empty() || store_->NeedsCheckpoint();
   if (!due || store_->checkpointing() || !store_->changed()) return;
-  store_->BeginCheckpoint(state_.Save());
+  store_->BeginCheckpoint(state_.Save(), /*last=*/closed_);
   gate_.After([this] { store_->PublishCheckpoint(); });
 }
 

@@ -52,6 +52,9 @@ class Ledger {
   [[nodiscard]] bool HasRoom() const { return !closed_ && store_->HasRoom(); }
   void WhenRoom(Task task);
 
+  // For the next step of long work, which may all be in memory: others get a turn first.
+  void Later(Task task) { store_->loop().Post(std::move(task)); }
+
   // The end of the queue as readers may see it.
   [[nodiscard]] QueueOffset CommittedEnd(QueueId queue) const;
 

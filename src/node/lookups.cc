@@ -1,6 +1,7 @@
 #include "node/lookups.h"
 
 #include "broker/groups.h"
+#include "broker/names.h"
 #include "broker/topics.h"
 
 namespace settle::node {
@@ -16,8 +17,11 @@ Result<Seat> UseSeat(Ledger& ledger, std::string_view group_name, std::string_vi
       return {};
     }));
   }
-  SETTLE_ASSIGN(const QueueId queue, broker::ReadableQueue(*topic, number));
-  return Seat{*group, *topic, queue};
+  if (broker::IsLeaseRetryTopic(topic_name)) SETTLE_TRY(broker::CheckTopicName(topic_name));
+  if (number < 0 || number >= std::ssize(topic->queues)) {
+    SETTLE_TRY(broker::CheckReadable(*topic, number));
+  }
+  return Seat{*group, *topic, {topic->id, number}};
 }
 
 Result<const broker::Group*> FindAgain(const broker::State& state, GroupId id) {

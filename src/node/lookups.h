@@ -14,7 +14,8 @@ struct Seat {
   QueueId queue;
 };
 
-// Creates the group and the topic on first use, and only then can fail with kBusy.
+// Creates the group and the topic on first use, and only then can fail with kBusy. The queue
+// exists, but may not be readable: offsets are kept regardless.
 Result<Seat> UseSeat(Ledger& ledger, std::string_view group_name, std::string_view topic_name,
                      int32_t number);
 

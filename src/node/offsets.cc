@@ -13,11 +13,12 @@ Status CheckWithin(const broker::Queue& queue, QueueOffset offset) {
 
 }  // namespace
 
-Status Offsets::Commit(const broker::Group& group, QueueId queue, QueueOffset offset) {
+Status Offsets::Commit(const broker::Group& group, QueueId queue, QueueOffset offset,
+                       bool rewinds) {
   SETTLE_TRY(CheckWithin(ledger_.state().QueueAt(queue), offset));
   const std::optional<QueueOffset> before = Find(group, queue);
   const std::optional<QueueOffset> imposed = Imposed(group, queue);
-  if (imposed && offset != imposed) {
+  if (imposed && (offset != imposed || !announced_.contains({group.id, queue}))) {
     return Fail(Code::kConflict, "the group's offset has been reset to {}", *imposed);
   }
   if (!imposed && before == offset) return {};
@@ -25,7 +26,8 @@ Status Offsets::Commit(const broker::Group& group, QueueId queue, QueueOffset of
   constexpr size_t kMostGathered = 10'000;
   if (gathered_.size() >= kMostGathered) SETTLE_TRY(Flush());
   broker::OffsetCommit& commit = gathered_[{group.id, queue}];
-  commit = {group.id, queue, offset, commit.rewound || (before && offset < *before)};
+  commit = {group.id, queue, offset, commit.rewound || (rewinds && offset < before)};
+  if (imposed) announced_.erase({group.id, queue});
   return {};
 }
 
@@ -41,6 +43,7 @@ Status Offsets::Impose(const broker::Decision& decision, const broker::Group& gr
   broker::OffsetsCommitted moved;
   for (const auto& [queue, offset] : offsets) {
     SETTLE_TRY(CheckWithin(decision.state.QueueAt(queue), offset));
+    announced_.erase({group.id, queue});
     moved.commits.push_back({group.id, queue, offset, /*rewound=*/true, /*imposed=*/true});
   }
   decision.journal.Record(moved);
@@ -51,6 +54,10 @@ std::optional<QueueOffset> Offsets::Imposed(const broker::Group& group, QueueId 
   const broker::Progress* progress = FindIn(group.progress, queue);
   if (progress == nullptr || !progress->imposed || gathered_.contains({group.id, queue})) return {};
   return std::max(progress->offset, ledger_.state().QueueAt(queue).begin);
+}
+
+bool Offsets::Announce(const broker::Group& group, QueueId queue) {
+  return Imposed(group, queue) && !announced_.emplace(group.id, queue).second;
 }
 
 void Offsets::Flush(const broker::Decision& decision) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "node/ledger.h"
 
@@ -17,15 +18,21 @@ class Offsets {
 
   // Fails with kInvalid past the end of the queue, where it would skip messages yet to come, and
   // with kConflict if another offset has been imposed.
-  Status Commit(const broker::Group& group, QueueId queue, QueueOffset offset);
+  // Members often step back a little when a queue changes hands. Only a step that `rewinds` makes
+  // the group's failures on those messages new ones.
+  Status Commit(const broker::Group& group, QueueId queue, QueueOffset offset,
+                bool rewinds = false);
 
   [[nodiscard]] std::optional<QueueOffset> Find(const broker::Group& group, QueueId queue) const;
 
   // Moves the group, whatever its members are doing: their commits do not count until one of them
-  // has come to that offset.
+  // has been told of that offset and come to it.
   Status Impose(const broker::Decision& decision, const broker::Group& group,
                 const std::map<QueueId, QueueOffset>& offsets);
   [[nodiscard]] std::optional<QueueOffset> Imposed(const broker::Group& group, QueueId queue) const;
+
+  // A reader is being told. Returns whether one had been already.
+  bool Announce(const broker::Group& group, QueueId queue);
 
   // Logs what has gathered, as part of a decision that depends on it or must not be lost.
   void Flush(const broker::Decision& decision);
@@ -36,6 +43,7 @@ class Offsets {
  private:
   Ledger& ledger_;
   std::map<std::pair<GroupId, QueueId>, broker::OffsetCommit> gathered_;
+  std::set<std::pair<GroupId, QueueId>> announced_;
   MonoTime flushed_at_;
 };
 

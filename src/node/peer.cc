@@ -4,7 +4,13 @@
 
 namespace settle::node {
 
+void Peer::DropTurns() {
+  closed_ = true;
+  waiting_.clear();
+}
+
 void Peer::TakeTurn(Task read) {
+  if (closed_) return;
   waiting_.push_back(std::move(read));
   GiveTurns();
 }

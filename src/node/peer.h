@@ -27,19 +27,23 @@ class Peer {
   [[nodiscard]] bool TryTakeTurn();
   void EndTurn();
 
+  [[nodiscard]] bool closed() const { return closed_; }
+
  protected:
   [[nodiscard]] virtual bool HasRoomForReply() const = 0;
 
   // Call when HasRoomForReply() may have become true.
   void GiveTurns();
 
-  void DropWaitingTurns() { waiting_.clear(); }
+  // For when it has closed. Later turns are dropped too.
+  void DropTurns();
 
  private:
   [[nodiscard]] bool HasTurn() const;
 
   std::list<Task> waiting_;
   int turns_ = 0;
+  bool closed_ = false;
   bool giving_ = false;
 };
 

@@ -49,7 +49,7 @@ void Pulls::Pull(Peer& peer, PullRequest request, Done done) {
 Status Pulls::Commit(const Peer& peer, const Seat& seat, QueueOffset offset) {
   const Claim claim = ClaimOf(sessions_, peer, seat.group.config.name, seat.topic.config.name);
   if (claim == Claim::kNone ||
-      (claim == Claim::kOwnRetries && offset < offsets_.Find(seat.group, seat.queue))) {
+      (claim != Claim::kAll && offset < offsets_.Find(seat.group, seat.queue))) {
     return Fail(Code::kConflict, "members with other topics are reading this queue for the group");
   }
   return offsets_.Commit(seat.group, seat.queue, offset);
@@ -63,22 +63,28 @@ void Pulls::Attempt(const JobPtr& job) {
   PullRequest& request = job->request;
   const Result<Seat> seat = SeatOf(*job);
   if (!seat) return job->done(Fail(seat.error()));
+  job->claim = ClaimOf(sessions_, job->peer, seat->group.config.name, seat->topic.config.name);
+  const auto stored = [&] { return offsets_.Find(seat->group, request.queue); };
+  if (job->claim == Claim::kNone) [[unlikely]] {
+    request.offset = stored().value_or(request.offset);
+    return Wait(job, kStandbyWait);
+  }
   if (const std::optional<QueueOffset> imposed = offsets_.Imposed(seat->group, request.queue)) {
-    if (request.offset != imposed) return Finish(*job, Outcome::kOffsetMoved, {.next = *imposed});
+    // Even a reader that is already there must hear, and so drop what it has fetched.
+    if (!offsets_.Announce(seat->group, request.queue) || request.offset != imposed) {
+      return Finish(*job, Outcome::kOffsetMoved, {.next = *imposed});
+    }
     std::ignore = offsets_.Commit(seat->group, request.queue, *imposed);
   }
-
-  job->claim = ClaimOf(sessions_, job->peer, seat->group.config.name, seat->topic.config.name);
-  if (job->claim != Claim::kAll) [[unlikely]] {
-    const QueueOffset reached = offsets_.Find(seat->group, request.queue).value_or(request.offset);
-    request.offset = job->claim == Claim::kNone ? reached : std::max(request.offset, reached);
-    if (job->claim == Claim::kNone) return Wait(job, kStandbyWait);
-  }
+  if (job->claim != Claim::kAll) request.offset = std::max(request.offset, stored().value_or(0));
 
   const QueueOffset begin = ledger_.state().QueueAt(request.queue).begin;
   const QueueOffset end = ledger_.CommittedEnd(request.queue);
-  if (request.offset < begin || request.offset > end) {
-    return Finish(*job, Outcome::kOffsetMoved, {.next = std::clamp(request.offset, begin, end)});
+  if (request.offset < begin) return Finish(*job, Outcome::kOffsetMoved, {.next = begin});
+  if (request.offset > end) {
+    // A member that is past the end was reading a topic that has since been made again.
+    const QueueOffset next = stored().value_or(request.subscribed ? begin : end);
+    return Finish(*job, Outcome::kOffsetMoved, {.next = std::clamp(next, begin, end)});
   }
   if (request.offset == end) return Wait(job, LongPolls::kLongestWait);
   job->peer.TakeTurn([this, job] { Read(job); });

@@ -20,6 +20,7 @@ struct PullRequest {
   QueueId queue;
   QueueOffset offset = 0;
   ReadersFilter filter;
+  bool subscribed = false;  // It reads as a member of its group, not at offsets of its own choice.
   int max_messages = 1;
   size_t max_bytes = std::numeric_limits<size_t>::max();
   Duration wait{};  // For a message, if there is none yet.

@@ -10,17 +10,29 @@ TEST_F(PullsTest, AnImposedOffsetMovesAWaitingReaderAndOutranksItsCommits) {
   for (const char* body : {"a", "b", "c"}) Send(body);
   Done(client_.Commit("readers", "orders", 3));
   const auto held = client_.Pull("readers", "orders", 3, 0, 20s);
-  const Seat seat = UseSeat(machine_.node().ledger, "readers", "orders", 0).value();
-  Done(client_.Decide([&](const broker::Decision& decision) {
-    return machine_.node().offsets.Impose(decision, seat.group, {{seat.queue, 1}});
-  }));
+  Done(client_.Reset("readers", "orders", 1));
   EXPECT_EQ(Done(held).outcome, Outcome::kOffsetMoved);
   EXPECT_EQ(Done(held).next, 1);
 
   CutPowerAndRestart();
   EXPECT_EQ(FailureOf(Await(client_.Commit("readers", "orders", 3))), Code::kConflict);
+  EXPECT_EQ(Done(client_.Pull("readers", "orders", 3)).next, 1);
   EXPECT_THAT(Bodies(Done(client_.Pull("readers", "orders", 1)).messages), ElementsAre("b", "c"));
   Done(client_.Commit("readers", "orders", 3));
+}
+
+TEST_F(PullsTest, SkippingToTheEndReachesAStuckReaderThatHasFetchedEverything) {
+  for (const char* body : {"poison", "b"}) Send(body);
+  Done(client_.Reset("readers", "orders", 2));
+  EXPECT_EQ(Done(client_.Pull("readers", "orders", 2)).outcome, Outcome::kOffsetMoved);
+  EXPECT_EQ(FailureOf(Await(client_.Commit("readers", "orders", 0))), Code::kConflict);
+  EXPECT_EQ(Done(client_.Pull("readers", "orders", 2)).outcome, Outcome::kNothingNew);
+}
+
+TEST_F(PullsTest, OffsetsAreKeptWhileATopicCannotBeRead) {
+  Send("a");
+  ASSERT_TRUE(Save(broker::TopicConfig{"orders", 4, 4, /*readable=*/false}));
+  EXPECT_TRUE(Await(client_.Commit("readers", "orders", 1)));
 }
 
 TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
@@ -34,6 +46,7 @@ TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
   EXPECT_EQ(FailureOf(Await(client_.Pull("readers", "orders", 0))), Code::kNoTopic);
 
   EXPECT_EQ(Send("new").offset, 0);
+  EXPECT_EQ(Done(client_.Pull("readers", "orders", 10)).next, 0);
   machine_.Pass(2s);
   CutPowerAndRestart();
   EXPECT_THAT(BodiesIn(), ElementsAre("new"));

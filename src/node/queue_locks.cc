@@ -7,8 +7,7 @@
 
 namespace settle::node {
 
-QueueLocks::QueueLocks(Ledger& ledger, const Sessions& sessions)
-    : ledger_(ledger), sessions_(sessions) {
+QueueLocks::QueueLocks(Ledger& ledger, Sessions& sessions) : ledger_(ledger), sessions_(sessions) {
   const MonoTime ends = ledger.clock().Mono() + kTerm;
   for (const broker::Group& group : ledger.state().groups.all()) {
     for (const auto& [queue, holder] : group.lock_holders) terms_[{group.id, queue}] = {ends};
@@ -22,8 +21,12 @@ Result<std::vector<QueueId>> QueueLocks::Lock(const Peer& peer, std::string_view
     SETTLE_ASSIGN(const broker::Group* group, broker::UseGroup(decision, group_name));
     std::erase_if(queues, [&](QueueId queue) {
       const std::string& topic = decision.state.topics.At(queue.topic).config.name;
-      return IsHeldElsewhere(peer, group->id, queue) ||
-             ClaimOf(sessions_, peer, group_name, topic) == Claim::kNone;
+      if (ClaimOf(sessions_, peer, group_name, topic) != Claim::kNone) {
+        return IsHeldElsewhere(peer, group->id, queue);
+      }
+      sessions_.NoteLockedOut(peer, group_name);
+      if (Term* term = FindIn(terms_, std::pair(group->id, queue))) term->Abandon(peer);
+      return true;
     });
     SETTLE_ASSIGN(queues, broker::LockQueues(decision, *group, client_id, std::move(queues)));
     const Term term{ledger_.clock().Mono() + kTerm, &peer};
@@ -54,9 +57,7 @@ bool QueueLocks::IsHeldElsewhere(const Peer& peer, GroupId group, QueueId queue)
 
 void QueueLocks::Disconnect(const Peer& peer) {
   if (holders_.erase(&peer) == 0) return;
-  for (Term& term : std::views::values(terms_)) {
-    if (term.peer == &peer) term = {term.ends - kTerm + kTermOnceDisconnected};
-  }
+  for (Term& term : std::views::values(terms_)) term.Abandon(peer);
 }
 
 void QueueLocks::Tick() {

@@ -16,7 +16,7 @@ class QueueLocks {
   // A client trusts a lock for 30 seconds after renewing it, connected or not.
   static constexpr Duration kTermOnceDisconnected = 35s;
 
-  QueueLocks(Ledger& ledger, const Sessions& sessions);
+  QueueLocks(Ledger& ledger, Sessions& sessions);
 
   // As broker::LockQueues(), creating the group on first use. Of two connections with one client
   // id, only one can hold a lock; and a member that only follows others gets none.
@@ -32,12 +32,17 @@ class QueueLocks {
   struct Term {
     MonoTime ends;
     const Peer* peer = nullptr;
+
+    // If it is this holder's, it will not be renewed.
+    void Abandon(const Peer& holder) {
+      if (peer == &holder) *this = {ends - kTerm + kTermOnceDisconnected};
+    }
   };
 
   [[nodiscard]] bool IsHeldElsewhere(const Peer& peer, GroupId group, QueueId queue) const;
 
   Ledger& ledger_;
-  const Sessions& sessions_;
+  Sessions& sessions_;
   std::map<std::pair<GroupId, QueueId>, Term> terms_;
   std::set<const Peer*> holders_;
   MonoTime swept_at_;

@@ -45,6 +45,28 @@ TEST_F(RetentionTest, TakesOnlyWhatIsPastRetentionAndEveryGroup) {
   EXPECT_EQ(Send("next").offset, 4);
 }
 
+TEST_F(RetentionTest, ABroadcastMemberHoldsNothingAndReleasesNothing) {
+  for (const char* body : {"a", "b"}) Send(body);
+  SendFiller(1);
+  Done(client_.Commit("mixed", "orders", 1));
+  const wire::Heartbeat::Consumer broadcast{"mixed", true, {{"orders", "TAG"}, {"filler", "TAG"}}};
+  ASSERT_TRUE(machine_.node().OnHeartbeat(client_, {"client", {broadcast}}));
+  PassDays(5);
+  EXPECT_THAT(BodiesIn(), ElementsAre("b"));
+  EXPECT_THAT(BodiesIn("filler"), IsEmpty());
+}
+
+TEST_F(RetentionTest, AGroupIsNotIdleWhileItHasNothingToRead) {
+  Done(client_.Commit("patient", "orders", 0));
+  PassDays(20);
+  Send("unread");
+  PassDays(5);
+  machine_.disk.SetCapacity(2 * kMiB);
+  SendUntilRefused();
+  machine_.Pass(20s);
+  EXPECT_EQ(BodiesIn().at(0), "unread");
+}
+
 TEST_F(RetentionTest, NeitherALeapOfTheClockNorTimeSpentStoppedTrims) {
   Send("safe");
   machine_.Pass(5min, 1min);

@@ -26,11 +26,13 @@ TEST_F(SendBacksTest, ARepeatDoesNotDoubleTheChainButARewindStartsAnother) {
   Done(client_.Commit("shippers", "orders", 1));
   machine_.Pass(2min, 10s);
   CutPowerAndRestart();
+  // As when the queue changes hands.
+  Done(client_.Commit("shippers", "orders", 0));
   Done(client_.SendBack("shippers", failed));
   machine_.Pass(20s);
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), ElementsAre("fails"));
 
-  Done(client_.Commit("shippers", "orders", 0));
+  Done(client_.Reset("shippers", "orders", 0));
   Done(client_.SendBack("shippers", failed));
   machine_.Pass(20s);
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), ElementsAre("fails", "fails"));

@@ -90,6 +90,7 @@ void Sessions::Join(Peer& peer, const std::string& client_id,
   Member& known = found == members.end() ? members.emplace_back() : *found;
   const bool news = known.faction != member.faction || known.client_id != member.client_id;
   member.divides = known.divides;
+  member.was_locked_out = known.was_locked_out;
   known = std::move(member);
   ReportConflicts(consumer.group, known);
   if (!news) return;
@@ -118,7 +119,8 @@ void Sessions::ReportConflicts(const std::string& group, const Member& member) {
 
 void Sessions::NoteFactions(const std::string& group) {
   const std::span<const Member> members = MembersOf(group);
-  if (std::ranges::adjacent_find(members, std::not_equal_to(), &Member::faction) != members.end()) {
+  if (std::ranges::adjacent_find(members, std::not_equal_to(), &Member::faction) != members.end() ||
+      std::ranges::any_of(members, &Member::was_locked_out)) {
     split_.insert(group);
   } else {
     split_.erase(group);
@@ -126,9 +128,15 @@ void Sessions::NoteFactions(const std::string& group) {
 }
 
 void Sessions::NoteDividing(const Peer& peer, std::string_view group) {
-  if (auto* members = FindIn(groups_, group)) {
-    for (Member& member : *members) member.divides = member.divides || member.peer == &peer;
-  }
+  if (Member* member = FindToChange(peer, group)) member->divides = true;
+}
+
+void Sessions::NoteLockedOut(const Peer& peer, std::string_view group) {
+  if (Member* member = FindToChange(peer, group)) member->was_locked_out = true;
+}
+
+Member* Sessions::FindToChange(const Peer& peer, std::string_view group) {
+  return const_cast<Member*>(FindMember(peer, group));
 }
 
 void Sessions::Leave(const Peer& peer, std::string_view group) {

@@ -30,7 +30,8 @@ struct Member {
 
   // The same for members with the same topics. Older ones have lower numbers. See division.h.
   uint64_t faction = 0;
-  bool divides = false;  // It picks its queues by the list of members.
+  bool divides = false;         // It picks its queues by the list of members.
+  bool was_locked_out = false;  // Of an orderly queue, while it stood by.
 };
 
 // About how much memory Sessions keeps for this heartbeat.
@@ -60,6 +61,7 @@ class Sessions {
 
   // The peer has asked for the list of members.
   void NoteDividing(const Peer& peer, std::string_view group);
+  void NoteLockedOut(const Peer& peer, std::string_view group);
 
   // Has the group's members divide its queues afresh.
   void NotifyMembers(std::string_view group) const;
@@ -73,13 +75,14 @@ class Sessions {
   Status Enrol(const wire::Heartbeat::Consumer& consumer);
   void Join(Peer& peer, const std::string& client_id, const wire::Heartbeat::Consumer& consumer);
   void ReportConflicts(const std::string& group, const Member& member);
+  Member* FindToChange(const Peer& peer, std::string_view group);
   void NoteFactions(const std::string& group);
 
   Ledger& ledger_;
   Conflicts& conflicts_;
   std::map<const Peer*, Session> sessions_;
   NameMap<std::vector<Member>> groups_;
-  std::set<std::string, std::less<>> split_;  // The groups with several factions.
+  std::set<std::string, std::less<>> split_;  // Groups with several factions, or their aftermath.
   uint64_t last_faction_ = 0;
   MonoTime swept_at_;
 };

@@ -55,6 +55,11 @@ void Timers::Tick() {
                                 [this](Result<store::Rows> rows) { OnScanned(std::move(rows)); });
 }
 
+Duration Timers::Overdue() const {
+  const WallTime now = ledger_.clock().Wall();
+  return earliest_.due > WallTime() && earliest_.due < now ? now - earliest_.due : 0ms;
+}
+
 void Timers::OnScanned(Result<store::Rows> rows) {
   if (!rows) {
     in_round_ = false;

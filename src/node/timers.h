@@ -19,6 +19,9 @@ class Timers final : private Ledger::Observer {
 
   void Tick();
 
+  // How late the earliest timer that is waiting its turn is.
+  [[nodiscard]] Duration Overdue() const;
+
  private:
   struct Due;
 

@@ -45,8 +45,10 @@ TEST_F(TimersTest, ThoseDueTogetherFireInTheOrderSet) {
     client_.Send("orders", bodies.emplace_back(std::to_string(count)), After(1s));
   }
   machine_.RunUntilIdle();
+  EXPECT_EQ(machine_.state().timer_count, 1500);
   machine_.Pass(1s);
   EXPECT_EQ(BodiesIn(), bodies);
+  EXPECT_EQ(machine_.state().timer_count, 0);
 }
 
 TEST_F(TimersTest, ARecallWorksUntilTheTimerFires) {

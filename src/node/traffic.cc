@@ -26,6 +26,8 @@ void Traffic::OnMessage(const wire::StoredMessage& stored) {
 }
 
 void Traffic::OnChange(const broker::Change& change, Position /*position*/) {
+  if (std::holds_alternative<broker::TimerSet>(change)) timers_set_.Add(now_, {1});
+  if (std::holds_alternative<broker::TimerEnded>(change)) timers_ended_.Add(now_, {1});
   const auto* committed = std::get_if<broker::OffsetsCommitted>(&change);
   if (committed == nullptr) return;
   for (const broker::OffsetCommit& commit : committed->commits) {

@@ -36,6 +36,12 @@ class Traffic final : public Ledger::Observer {
   [[nodiscard]] Meter::Flow Out(Meter::Seconds window, GroupId group, TopicId topic) const;
   // Counts the pulls and receives themselves.
   [[nodiscard]] Meter::Flow Reads(Meter::Seconds window) const { return reads_.Over(window, now_); }
+  [[nodiscard]] Meter::Flow TimersSet(Meter::Seconds window) const {
+    return timers_set_.Over(window, now_);
+  }
+  [[nodiscard]] Meter::Flow TimersEnded(Meter::Seconds window) const {
+    return timers_ended_.Over(window, now_);
+  }
 
   [[nodiscard]] std::optional<QueueOffset> PulledTo(GroupId group, QueueId queue) const;
 
@@ -59,6 +65,8 @@ class Traffic final : public Ledger::Observer {
   Meter in_;
   Meter out_;
   Meter reads_;
+  Meter timers_set_;
+  Meter timers_ended_;
   Totals total_in_;
   Totals total_out_;
   HashMap<TopicId, Meter> in_by_topic_;

@@ -32,6 +32,14 @@ void AddTraffic(Json& table, const node::Traffic& traffic) {
   table.Set("getTransferedTps", out);  // As 4.x spells it.
 }
 
+void AddTimers(Json& table, const node::Node& node) {
+  table.Set("timerCongestNum", std::to_string(node.ledger.state().timer_count));
+  table.Set("timerReadBehind", std::to_string(node.timers.Overdue() / 1s));
+  table.Set("timerOffsetBehind", "0");  // A timer is set in the record that stores its message.
+  table.Set("timerEnqueueTps", fmt::format("{:.2f}", node.traffic.TimersSet(10s).rate()));
+  table.Set("timerDequeueTps", fmt::format("{:.2f}", node.traffic.TimersEnded(10s).rate()));
+}
+
 Result<Json> BrokerStatusJson(const node::Node& node, std::optional<WallTime> oldest) {
   SETTLE_ASSIGN(const DiskSpace space, node.disk.Space());
   const std::string disk_used =
@@ -59,6 +67,7 @@ Result<Json> BrokerStatusJson(const node::Node& node, std::optional<WallTime> ol
   }
   table.Set("pageCacheLockTimeMills", "0");
   AddTraffic(table, node.traffic);
+  AddTimers(table, node);
   return Json::Object({{"table", table}});
 }
 

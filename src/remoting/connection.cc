@@ -175,7 +175,7 @@ void Connection::OnClosed(const Error& why) {
     LogWarning("hung up on {}: {}", peer().ToString(), why.message);
   }
   held_ = {};
-  DropWaitingTurns();
+  DropTurns();
   service_.questions.OnClosed(id());
   service_.node.Disconnect(*this);
 }

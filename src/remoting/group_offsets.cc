@@ -8,16 +8,19 @@ Status HandleCommitOffset(Call& call) {
   const auto offset = call.fields.Number<int64_t>("commitOffset");
   SETTLE_ASSIGN(const node::Seat seat, ReadSeat(call));
   node::Node& node = call.node();
-  // Tools set offsets this way too, and they alone wait for the answer without being members.
+  // Tools set offsets this way too, and they alone wait for the answer without being members. The
+  // Go client does not mark what it sends one-way.
   const bool by_operator =
-      !call.is_one_way() && node.offsets.Imposed(seat.group, seat.queue) &&
+      !call.is_one_way() && call.header.language != "GO" &&
       node.sessions.FindMember(call.connection(), seat.group.config.name) == nullptr;
-  if (by_operator) {
+  if (!by_operator) {
+    SETTLE_TRY(node.pulls.Commit(call.connection(), seat, offset));
+  } else if (node.offsets.Imposed(seat.group, seat.queue)) {
     SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
       return node.offsets.Impose(decision, seat.group, {{seat.queue, offset}});
     }));
   } else {
-    SETTLE_TRY(node.pulls.Commit(call.connection(), seat, offset));
+    SETTLE_TRY(node.offsets.Commit(seat.group, seat.queue, offset, /*rewinds=*/true));
   }
   if (!call.is_one_way()) SETTLE_TRY(node.offsets.Flush());
   call.Reply();
@@ -27,7 +30,8 @@ Status HandleCommitOffset(Call& call) {
 Status HandleQueryOffset(Call& call) {
   const bool may_assume_start = call.fields.Flag("setZeroIfNotFound", true);
   SETTLE_ASSIGN(const node::Seat seat, ReadSeat(call));
-  const node::Node& node = call.node();
+  node::Node& node = call.node();
+  node.offsets.Announce(seat.group, seat.queue);
   std::optional<QueueOffset> offset = node.offsets.Find(seat.group, seat.queue);
   if (!offset && may_assume_start) {
     offset = broker::StartOfNewGroup(node.ledger.state(), node.ledger.rules(), seat.queue);

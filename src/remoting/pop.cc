@@ -85,6 +85,7 @@ Status HandlePop(Call& call) {
 
   SETTLE_ASSIGN(const node::Seat seat,
                 node::UseSeat(node.ledger, group_name, topic_name, request.queue.value_or(0)));
+  SETTLE_TRY(broker::CheckReadable(seat.topic, seat.queue.number));
   SETTLE_TRY(broker::CheckMayRead(seat.group, /*broadcast=*/false));
   SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
     node.offsets.Flush(decision);

@@ -1,4 +1,5 @@
 #include "broker/groups.h"
+#include "broker/topics.h"
 #include "remoting/handlers.h"
 #include "remoting/seat.h"
 
@@ -58,9 +59,12 @@ Status HandlePull(Call& call) {
 
   node::Node& node = call.node();
   SETTLE_ASSIGN(const node::Seat seat, ReadSeat(call));
+  SETTLE_TRY(broker::CheckReadable(seat.topic, seat.queue.number));
   SETTLE_TRY(broker::CheckMayRead(seat.group, seat.group.broadcast));
   request.group = seat.group.id;
   request.queue = seat.queue;
+  request.subscribed =
+      (flags & wire::kPullHasExpression) == 0 || (flags & wire::kPullCommitsOffset) != 0;
   if ((flags & wire::kPullHasExpression) != 0) {
     SETTLE_ASSIGN(request.filter.filter, node.filters.Compile(language, expression));
   } else {

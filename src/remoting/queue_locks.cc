@@ -1,5 +1,6 @@
 #include <boost/json.hpp>
 
+#include "broker/topics.h"
 #include "node/lookups.h"
 #include "remoting/handlers.h"
 #include "wire/json_body.h"
@@ -32,7 +33,7 @@ Status HandleLockQueues(Call& call) {
   std::vector<QueueId> queues;
   for (const auto& [topic, number] : request.queues) {
     const Result<node::Seat> seat = node::UseSeat(node.ledger, request.group, topic, number);
-    if (seat) queues.push_back(seat->queue);
+    if (seat && broker::CheckReadable(seat->topic, number)) queues.push_back(seat->queue);
   }
   SETTLE_ASSIGN(queues, node.queue_locks.Lock(call.connection(), request.group, request.client_id,
                                               std::move(queues)));

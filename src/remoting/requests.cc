@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "remoting/handlers.h"
 
@@ -112,6 +113,11 @@ bool Dispatch(Connection& connection, const wire::Frame& request) {
   if (status.error().code == Code::kBusy) return false;
   call.Refuse(status.error());
   return true;
+}
+
+std::vector<wire::RequestCode> ServedRequests() {
+  const auto codes = kRequests | std::views::transform(&Request::code);
+  return {codes.begin(), codes.end()};
 }
 
 }  // namespace settle::remoting

@@ -74,6 +74,7 @@ class FakeDatabase final : public Database {
 }  // namespace
 
 Result<std::unique_ptr<Database>> FakeDatabaseEngine::Open(const std::string& path) {
+  SETTLE_TRY(disk_.MakeDirectory(path));
   AllRows rows;
   if (disk_.Open(path + "/rows", {})) {
     SETTLE_ASSIGN(rows, Load(disk_, path));

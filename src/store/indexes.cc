@@ -85,9 +85,10 @@ bool Indexes::BuiltUp(size_t times_the_limit) const {
 }
 
 // Cleaning counts on the keys of every closed segment being saved with the checkpoint.
-Indexes::Frozen Indexes::Freeze(const LogMark& end) {
+Indexes::Frozen Indexes::Freeze(const LogMark& end, bool all_keys) {
   std::shared_ptr<const KeyRuns> keys;
-  if (keys_frozen_until_ < end.segment || recent_keys_.added() >= options_.checkpoint_keys) {
+  if (all_keys || keys_frozen_until_ < end.segment ||
+      recent_keys_.added() >= options_.checkpoint_keys) {
     keys = recent_keys_.Freeze();
     keys_frozen_until_ = end.position;
   }

@@ -45,7 +45,7 @@ class Indexes {
   [[nodiscard]] bool BuiltUp(size_t times_the_limit) const;
 
   // As for Tables. `end` is where the entries end. Save() blocks, and is for another thread.
-  Frozen Freeze(const LogMark& end);
+  Frozen Freeze(const LogMark& end, bool all_keys = false);
   Status Save(const Frozen& frozen, const Segments& segments) const;
   void DropFrozen();
 

@@ -50,8 +50,8 @@ TEST_F(RocksDatabaseTest, KeepsTheLatestOfEachRowAndACopyKeepsItsOwn) {
   const Model copied = model_;
   ASSERT_TRUE(database_->CopyTo("copy"));
   for (int round = 0; round < 5; ++round) WriteAtRandom();
-  EXPECT_EQ(database_->Get(model_.begin()->first), model_.begin()->second);
-  EXPECT_EQ(database_->Get("absent"), std::optional<std::string>());
+  EXPECT_EQ(database_->Get(model_.begin()->first).value(), model_.begin()->second);
+  EXPECT_EQ(database_->Get("absent").value(), std::nullopt);
 
   database_.reset();
   EXPECT_TRUE(RowsOf(*engine_->Open("rows").value()) == model_);

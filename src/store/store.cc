@@ -77,7 +77,8 @@ Position Store::AppendChange(std::string_view change) {
 }
 
 void Store::Tick(MonoTime now) {
-  reserve_.Measure();
+  // A quota, say, can refuse writes while the volume shows free space.
+  if (!write_failed_ && !publish_failed_) reserve_.Measure();
   log_.Tick(now);
   if (now - retried_at_ < 250ms) return;
   retried_at_ = now;
@@ -86,7 +87,8 @@ void Store::Tick(MonoTime now) {
 }
 
 void Store::OnWrite(const Status& status) {
-  if (IsDiskFull(status)) {
+  write_failed_ = IsDiskFull(status);
+  if (write_failed_) {
     if (reserve_.Release()) log_.RetryWrite();
     return;
   }
@@ -100,13 +102,13 @@ bool Store::BuiltUp(size_t times_the_limit) const {
          tables_.changed_bytes() >= times_the_limit * options_.checkpoint_table_bytes;
 }
 
-void Store::BeginCheckpoint(std::string state) {
+void Store::BeginCheckpoint(std::string state, bool last) {
   SETTLE_CHECK(changed() && !checkpointing());
   const LogMark mark = log_.Seal();
   checkpointed_ = mark.position;
   pending_ = {.checkpoint = {.log_id = format_.log_id(), .mark = mark, .state = std::move(state)},
               .rows = tables_.Freeze(),
-              .indexes = indexes_.Freeze(mark)};
+              .indexes = indexes_.Freeze(mark, last)};
 }
 
 void Store::PublishCheckpoint() {
@@ -123,7 +125,8 @@ void Store::PublishCheckpoint() {
 }
 
 void Store::OnPublished(const Status& status) {
-  if (IsDiskFull(status)) {
+  publish_failed_ = IsDiskFull(status);
+  if (publish_failed_) {
     reserve_.Release();
     pending_->awaiting_space = true;
     return;

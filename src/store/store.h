@@ -55,6 +55,7 @@ class Store {
   void Tick(MonoTime now);
 
   [[nodiscard]] Headroom headroom() const { return reserve_.headroom(); }
+  [[nodiscard]] Loop& loop() { return machine_.loop; }
   [[nodiscard]] const Log& log() const { return log_; }
   [[nodiscard]] Tables& tables() { return tables_; }
   [[nodiscard]] Messages& messages() { return messages_; }
@@ -74,8 +75,9 @@ class Store {
   [[nodiscard]] Position published() const { return published_; }
 
   // Captures the tables and indexes beside `state`, the broker's as of the last append.
+  // The `last` before a stop leaves the next start nothing to read of the log.
   // Requires: changed(), and not checkpointing().
-  void BeginCheckpoint(std::string state);
+  void BeginCheckpoint(std::string state, bool last = false);
 
   // Writes that out in the background. Requires: all that it captured has committed.
   void PublishCheckpoint();
@@ -111,6 +113,8 @@ class Store {
   Position published_;
   Position older_published_{};  // Recovery may start there, so nothing after it is cleaned.
   std::optional<PendingCheckpoint> pending_;
+  bool write_failed_ = false;  // For want of space, at the last attempt; and so the next.
+  bool publish_failed_ = false;
   MonoTime retried_at_;
   OnProgress on_progress_;
 

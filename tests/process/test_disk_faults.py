@@ -11,6 +11,7 @@ from harness.frames import KIB
 from harness.load import Ledger
 from harness.server import NAME_SERVER_PORT, RUN_TIME_FAILURE
 from harness.syscalls import tampering
+from harness.waiting import wait_until
 
 # Only one call fails, so a server that tried again would see success.
 FAIL_ONCE = "error=EIO:when=1"
@@ -84,3 +85,31 @@ def test_a_slow_disk_gives_slow_sends_and_prompt_routes(server, client):
     assert time.monotonic() - started >= 2 * stall_seconds
     assert max(route_seconds) < 0.75 * stall_seconds
     assert client.read_bodies() == bodies
+
+
+def test_a_checkpoint_that_finds_no_space_for_a_manifest_is_tried_again(unstarted):
+    server = unstarted
+    server.start("--retention", "1s")
+    client = server.connect()
+    client.demand(requests.commit_offset(0))
+    manifests = list(server.data.glob("index/MANIFEST-*"))
+
+    with tampering(server, "write", "error=ENOSPC", "maintenance", manifests):
+        client.send(b"before")
+        wait_until(lambda: "is full" in server.log, "the failure")
+
+    wait_until(lambda: client.call(requests.send(b"after")).code == Result.SUCCESS, "sends")
+    server.stop()
+    server.start()
+    assert server.connect().read_bodies() == [b"before", b"after"]
+
+
+def test_sigterm_ends_a_server_whose_log_finds_no_space(server, client):
+    client.send(b"safe")
+    with tampering(server, "pwrite64", "error=ENOSPC"):
+        client.post(requests.send(b"waiting"))
+        wait_until(lambda: "is full" in server.log, "the failure")
+        server.stop()
+
+    server.start()
+    assert server.connect().read_bodies() == [b"safe"]

@@ -9,7 +9,7 @@ from harness import requests
 from harness.bystander import others_are_served
 from harness.codes import Result
 from harness.frames import KIB, MAX_FRAME_BYTES, MIB
-from harness.messages import decode_messages
+from harness.messages import decode_messages, encode_batch_entry
 from harness.waiting import PATIENCE, wait_until
 
 CROWD = 5000
@@ -177,3 +177,22 @@ def test_busy_connections_past_the_limit_are_closed_until_there_is_room(unstarte
         for client in admitted:
             client.close()
         wait_until(lambda: is_served(server.connect()), "room for a new connection")
+
+
+def test_a_pop_passes_over_a_long_backlog_that_it_does_not_want(client):
+    entry = encode_batch_entry(b"x", {"TAGS": "other"})
+    for _ in range(20):
+        client.demand(requests.send(entry * 10_000, batch="true"))
+    client.send(b"wanted", properties={"TAGS": "mine"})
+
+    (popped,) = decode_messages(client.demand(requests.pop(tags="mine")).body)
+    assert popped.body == b"wanted"
+
+
+def test_a_burst_of_repeated_send_backs_of_a_large_message(server, client):
+    position = client.send(bytes(1100 * KIB)).position
+    senders = [server.connect() for _ in range(40)]
+    for sender in senders:
+        sender.write(requests.send_back(position).encode() * 300)
+
+    assert {sender.next_reply().code for sender in senders for _ in range(300)} == {Result.SUCCESS}

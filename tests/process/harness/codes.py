@@ -17,6 +17,7 @@ class Request(IntEnum):
     LOCK_QUEUES = 41
     UNLOCK_QUEUES = 42
     ROUTE = 105
+    POP = 200050
 
 
 class Result(IntEnum):

@@ -27,6 +27,12 @@ def encode_properties(properties):
     return "".join(f"{name}\x01{value}\x02" for name, value in properties.items())
 
 
+def encode_batch_entry(body, properties):
+    text = encode_properties(properties).encode()
+    rest = struct.pack(">iiii", 0, 0, 0, len(body)) + body + struct.pack(">h", len(text)) + text
+    return struct.pack(">i", 4 + len(rest)) + rest
+
+
 def decode_messages(records):
     messages, start = [], 0
     while start < len(records):

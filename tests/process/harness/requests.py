@@ -71,6 +71,20 @@ def pull(offset, topic=TOPIC, queue=0, tags="*", hold_ms=0, **replaced):
     return Frame(Request.PULL, fields | replaced)
 
 
+def pop(tags="*"):
+    fields = {
+        "consumerGroup": GROUP,
+        "topic": TOPIC,
+        "queueId": -1,
+        "maxMsgNums": 1,
+        "invisibleTime": 60_000,
+        "pollTime": 20_000,
+        "initMode": 0,
+        "exp": tags,
+    }
+    return Frame(Request.POP, fields)
+
+
 def max_offset(topic=TOPIC, queue=0):
     return Frame(Request.MAX_OFFSET, {"topic": topic, "queueId": queue})
 

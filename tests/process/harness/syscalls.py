@@ -1,4 +1,4 @@
-"""Makes the system calls that write the log fail or stall."""
+"""Makes the system calls that write the data fail or stall."""
 
 import contextlib
 import subprocess
@@ -7,11 +7,11 @@ from .waiting import PATIENCE
 
 
 @contextlib.contextmanager
-def tampering(server, call, fault):
-    """`fault` is in the syntax of strace's --inject."""
-    thread = server.thread_id("log-writer")
+def tampering(server, call, fault, thread="log-writer", paths=()):
+    """`fault` is in the syntax of strace's --inject. With `paths`, it strikes only those."""
     trace = server.directory / "strace"
-    command = ["strace", f"-p{thread}", f"-o{trace}", f"--trace={call}", f"--inject={call}:{fault}"]
+    command = ["strace", f"-p{server.thread_id(thread)}", f"-o{trace}"]
+    command += [f"--trace={call}", f"--inject={call}:{fault}", *(f"-P{path}" for path in paths)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as strace:
         try:
             greeting = strace.stderr.readline()
