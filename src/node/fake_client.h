@@ -49,8 +49,8 @@ class FakeClient final : public Peer {
     int32_t number = 0;
   };
 
-  explicit FakeClient(FakeMachine& machine, std::string id = "client")
-      : id(std::move(id)), machine_(machine) {}
+  explicit FakeClient(FakeMachine& machine, std::string client_id = "client")
+      : id(std::move(client_id)), machine_(machine) {}
 
   // Runs the machine, but not its clock, until there is an answer. Requires: there will be one.
   template <typename T>
