@@ -88,6 +88,9 @@ class PosixFile final : public File {
   // A file system without direct I/O refuses this, and goes on using the page cache.
   void BypassCache() const { ::fcntl(descriptor_, F_SETFL, O_DIRECT); }
 
+  // Only its owner may ask for this, and it only saves time.
+  void KeepNoAccessTime() const { ::fcntl(descriptor_, F_SETFL, O_NOATIME); }
+
   void StopReadingAhead() const { ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM); }
 
   [[nodiscard]] Status Lock() const {
@@ -134,7 +137,7 @@ class PosixDisk final : public Disk {
   Result<std::shared_ptr<File>> Open(const std::string& path, OpenOptions options) override {
     const int flags = options.create ? O_RDWR | O_CREAT | O_TRUNC : O_RDWR;
     SETTLE_ASSIGN(auto file, PosixFile::Open(root_ / path, flags));
-    if (options.direct) file->BypassCache();
+    options.direct ? file->BypassCache() : file->KeepNoAccessTime();
     if (options.scattered) file->StopReadingAhead();
     return file;
   }

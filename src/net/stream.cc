@@ -67,6 +67,9 @@ void Stream::ReadInput() {
   // Finishing a begun frame on its own lets those behind it be parsed where they are read.
   if (frame_size_ > input_.size() && !ReadOnce(frame_size_ - input_.size())) return;
   ReadOnce(pool_.ReadAllowance());
+  // This much is worth a write of its own, and the peer can work on it while others are served.
+  constexpr size_t kLargeOutput = 32 * kKiB;
+  if (output_.size() >= kLargeOutput) Flush();
 }
 
 // Returns whether it got all that it asked for.
@@ -120,6 +123,7 @@ void Stream::OnReserved() {
 
 void Stream::Flush() {
   if (!open()) return Free(output_);
+  if (!flush_due_ || awaiting_output_) return;
   const Result<size_t> written = socket_->Write(std::string_view(output_).substr(output_sent_));
   if (!written) return Close(written.error());
   if (*written > 0) quiet_for_ = 0;
@@ -127,7 +131,11 @@ void Stream::Flush() {
 
   if (output_sent_ < output_.size()) {
     if (output_sent_ > output_.size() / 2) output_.erase(0, std::exchange(output_sent_, 0));
-    socket_->WhenWritable([this] { Flush(); });
+    awaiting_output_ = true;
+    socket_->WhenWritable([this] {
+      awaiting_output_ = false;
+      Flush();
+    });
     return Account();
   }
   Free(output_);

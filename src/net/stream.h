@@ -19,8 +19,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Stream(StreamPool& pool, std::unique_ptr<Socket> socket);
   virtual ~Stream() = default;
 
-  // Append to this, and keep no reference. All that is appended in one turn of the loop goes out in
-  // one write.
+  // Append to this, and keep no reference. What is appended in one turn of the loop goes out in
+  // one write, or sooner if it is large.
   std::string& Output();
 
   // Whether the peer is so far behind that no more should be produced for it until OnDrained().
@@ -92,6 +92,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::string output_;
   size_t output_sent_ = 0;
   bool flush_due_ = false;
+  bool awaiting_output_ = false;
 
   int64_t charged_ = 0;
   size_t accounted_ = 0;  // What the pool believes this stream holds, its reservation aside.

@@ -106,14 +106,13 @@ uint64_t SeedCount(uint64_t usual) {
 }
 
 TEST(Simulator, KeepsEveryPromiseWhicheverDiskOperationFails) {
-  constexpr int kActions = 220;
-  const auto run = [](Simulation& simulation) {
-    for (int action = 0; action < kActions; ++action) simulation.Act();
-  };
   for (uint64_t seed = 1; seed <= 1 + SeedCount(0) / 100; ++seed) {
     Simulation healthy(seed);
-    run(healthy);
-    ASSERT_GT(healthy.machine.CountLogFiles(".kept"), 0) << "the run must reach cleaning";
+    int actions = 0;
+    for (; actions < 220 || healthy.machine.CountLogFiles(".kept") == 0; ++actions) {
+      ASSERT_LT(actions, 2000) << "the run must reach cleaning";
+      healthy.Act();
+    }
     for (uint64_t failing = 0; failing < healthy.machine.disk.operations(); ++failing) {
       SCOPED_TRACE(fmt::format("seed {}, operation {}", seed, failing));
       for (const auto fault : {FakeDisk::Fault::kCrash, FakeDisk::Fault::kError}) {
@@ -121,7 +120,7 @@ TEST(Simulator, KeepsEveryPromiseWhicheverDiskOperationFails) {
         simulation.random.seed(failing);
         simulation.machine.disk.FailOperation(failing, fault);
         int action = 0;
-        while (!simulation.machine.disk.has_failed() && action++ < kActions) simulation.Act();
+        while (!simulation.machine.disk.has_failed() && action++ < actions) simulation.Act();
         for (action = 0; action < 20; ++action) simulation.Act();
         simulation.Finish();
         ASSERT_FALSE(HasFailure());

@@ -30,6 +30,8 @@ std::string KeyRunRowKey(const KeyRun& run) {
   return key;
 }
 
+size_t SlotsSize(const KeyRun& run) { return run.buckets * kSlotBytes + sizeof(uint32_t); }
+
 uint32_t BucketChecksum(const KeyRun& run, size_t bucket, std::string_view entries) {
   return Crc32c(entries, static_cast<uint32_t>(Raw(run.first) + bucket + 1));
 }
@@ -41,21 +43,24 @@ auto EntriesIn(std::string_view bytes) {
          });
 }
 
-Status ReadBucket(const File& file, const KeyRun& run, size_t bucket, Patience patience,
-                  std::string& entries) {
-  std::array<char, kSlotBytes + sizeof(uint32_t)> slot{};
-  SETTLE_TRY(file.Read(bucket * kSlotBytes, slot, patience));
-  ByteReader in({slot.data(), slot.size()});
-  const auto offset = in.Int<uint32_t>();
-  const auto checksum = in.Int<uint32_t>();
-  constexpr size_t kMoreThanAnyRunHas = 64 * kMiB;
-  entries.resize(std::min<size_t>(in.Int<uint32_t>() - offset, kMoreThanAnyRunHas));
-  SETTLE_TRY(file.Read(offset, entries, patience));
-  if (checksum == BucketChecksum(run, bucket, entries)) return {};
-  return NeedsRebuild(fmt::format("{} is damaged", KeyFilePath(run)));
-}
-
 }  // namespace
+
+struct SavedKeys::OpenFile {
+  KeyRun run;
+  std::shared_ptr<File> file;
+  std::string slots;
+
+  Status ReadBucket(size_t bucket, Patience patience, std::string& entries) const {
+    ByteReader in(std::string_view(slots).substr(bucket * kSlotBytes));
+    const auto offset = in.Int<uint32_t>();
+    const auto checksum = in.Int<uint32_t>();
+    constexpr size_t kMoreThanAnyRunHas = 64 * kMiB;
+    entries.resize(std::min<size_t>(in.Int<uint32_t>() - offset, kMoreThanAnyRunHas));
+    SETTLE_TRY(file->Read(offset, entries, patience));
+    if (checksum == BucketChecksum(run, bucket, entries)) return {};
+    return NeedsRebuild(fmt::format("{} is damaged", KeyFilePath(run)));
+  }
+};
 
 Status SavedKeys::Load() {
   SETTLE_TRY(disk_.MakeDirectory(kDirectory));
@@ -91,9 +96,9 @@ Status SavedKeys::Find(const KeyScope& scope, Patience patience,
   if (patience == Patience::kCachedOnly && runs.size() > kMostRunsAtOnce) return NotCached();
   std::string bucket;
   for (const KeyRun& run : runs | std::views::reverse) {
-    SETTLE_ASSIGN(const std::shared_ptr<File> file, Open(run, patience));
+    SETTLE_ASSIGN(const auto file, Open(run, patience));
     if (!file) continue;
-    SETTLE_TRY(ReadBucket(*file, run, run.BucketOf(scope.hash), patience, bucket));
+    SETTLE_TRY(file->ReadBucket(run.BucketOf(scope.hash), patience, bucket));
     for (const KeyRun::Entry entry : EntriesIn(bucket) | std::views::reverse) {
       if (KeyRun::MayBe(entry, scope.hash) && !visit(run.PositionOf(entry))) return {};
     }
@@ -107,10 +112,10 @@ Status SavedKeys::Prune(Position from, Position to, std::span<const Position> su
     LoadedKeyRun left{run};
     size_t count = 0;
     if (run.first < from || run.last >= to || !survivors.empty()) {
-      SETTLE_ASSIGN(const auto file, disk_.Open(KeyFilePath(run), {}));
+      SETTLE_ASSIGN(const auto file, Open(run, Patience::kBlock));
       left.entries.resize(run.buckets);
       for (size_t bucket = 0; bucket < run.buckets; ++bucket) {
-        SETTLE_TRY(ReadBucket(*file, run, bucket, Patience::kBlock, bytes));
+        SETTLE_TRY(file->ReadBucket(bucket, Patience::kBlock, bytes));
         std::ranges::copy_if(
             EntriesIn(bytes), std::back_inserter(left.entries[bucket]), [&](KeyRun::Entry entry) {
               const Position at = run.PositionOf(entry);
@@ -134,23 +139,31 @@ std::vector<KeyRun> SavedKeys::RunsIn(const KeyScope& scope) {
   return runs;
 }
 
-Result<std::shared_ptr<File>> SavedKeys::Open(const KeyRun& run, Patience patience) {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [first, file] : open_) {
-    if (first == run.first) return file;
+Result<std::shared_ptr<const SavedKeys::OpenFile>> SavedKeys::Open(const KeyRun& run,
+                                                                   Patience patience) {
+  {
+    const std::lock_guard lock(mutex_);
+    for (const std::shared_ptr<const OpenFile>& open : open_) {
+      if (open->run.first == run.first) return open;
+    }
   }
-  if (!runs_.contains(run.last)) return nullptr;
   if (patience == Patience::kCachedOnly) return NotCached();
-  SETTLE_ASSIGN(auto file, disk_.Open(KeyFilePath(run), {}));
+
+  const std::lock_guard unchanging(changing_);
+  if (!runs_.contains(run.last)) return nullptr;
+  OpenFile opened{run, nullptr, std::string(SlotsSize(run), '\0')};
+  SETTLE_ASSIGN(opened.file, disk_.Open(KeyFilePath(run), {}));
+  SETTLE_TRY(opened.file->Read(0, opened.slots));
+  const std::lock_guard lock(mutex_);
   if (open_.size() == kMostOpenKeyFiles) open_.pop_back();
-  return open_.emplace_front(run.first, std::move(file)).second;
+  return open_.emplace_front(std::make_shared<OpenFile>(std::move(opened)));
 }
 
 Status SavedKeys::Write(const LoadedKeyRun& run) {
-  size_t size = run.buckets * kSlotBytes + sizeof(uint32_t);
+  size_t size = SlotsSize(run);
   std::string slots;
   std::string unwritten;
-  const std::lock_guard writing(writing_);
+  const std::lock_guard changing(changing_);
   SETTLE_ASSIGN(const auto file, disk_.Open(kUnfinishedKeys, {.create = true}));
   for (size_t bucket = 0; bucket < run.buckets; ++bucket) {
     const size_t start = unwritten.size();
@@ -177,6 +190,7 @@ Status SavedKeys::Write(const LoadedKeyRun& run) {
 }
 
 Status SavedKeys::Remove(const KeyRun& run) {
+  const std::lock_guard changing(changing_);
   SETTLE_TRY(database_.Write({{KeyRunRowKey(run), std::nullopt}}));
   {
     const std::lock_guard lock(mutex_);
@@ -187,7 +201,7 @@ Status SavedKeys::Remove(const KeyRun& run) {
 }
 
 void SavedKeys::Close(const KeyRun& run) {
-  std::erase_if(open_, [&run](const auto& open) { return open.first == run.first; });
+  std::erase_if(open_, [&run](const auto& open) { return open->run.first == run.first; });
 }
 
 }  // namespace settle::store

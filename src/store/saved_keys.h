@@ -13,7 +13,7 @@
 namespace settle::store {
 
 // All older keys: a file for each run, and a row of the index database that describes it. A search
-// makes two small reads of each file in its scope. Calls block unless told not to. Thread-safe.
+// makes one small read of each file in its scope. Calls block unless told not to. Thread-safe.
 class SavedKeys {
  public:
   static constexpr const char* kDirectory = "index/keys";
@@ -34,19 +34,21 @@ class SavedKeys {
   Status Prune(Position from, Position to, std::span<const Position> survivors);
 
  private:
+  struct OpenFile;
+
   std::vector<KeyRun> RunsIn(const KeyScope& scope);
   // Null if the run has been pruned away.
-  Result<std::shared_ptr<File>> Open(const KeyRun& run, Patience patience);
+  Result<std::shared_ptr<const OpenFile>> Open(const KeyRun& run, Patience patience);
   Status Write(const LoadedKeyRun& run);
   Status Remove(const KeyRun& run);
   void Close(const KeyRun& run);
 
   Disk& disk_;
   Database& database_;
-  std::mutex writing_;
-  std::mutex mutex_;
+  std::mutex changing_;              // Held while a file is written, removed or opened.
+  std::mutex mutex_;                 // For what follows. Never held while waiting for the disk.
   std::map<Position, KeyRun> runs_;  // By their last positions.
-  std::deque<std::pair<Position, std::shared_ptr<File>>> open_;
+  std::deque<std::shared_ptr<const OpenFile>> open_;
 };
 
 }  // namespace settle::store
