@@ -74,7 +74,7 @@ bool FakeMachine::Step() {
                                               &process_->maintenance, &process_->cleaner};
   const auto run = [&](size_t thread) {
     if (thread == workers.size()) return process_->loop.RunOne();
-    return !(thread == 0 && disk_stalled) && workers.at(thread)->RunOne();
+    return (thread != 0 || !disk_stalled) && workers.at(thread)->RunOne();
   };
   std::array<size_t, 5> threads = {0, 1, 2, 3, 4};
   std::ranges::shuffle(threads, random_);

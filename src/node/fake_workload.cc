@@ -195,7 +195,8 @@ void FakeWorkload::Consume(Reader& reader, const FakeClient::Page& page) {
     if (!std::ranges::all_of(send_backs, [](auto& back) { return back->has_value(); }))
       return false;
     reader.busy = false;
-    if (!std::ranges::all_of(send_backs, [](auto& back) { return bool(**back); })) return true;
+    if (!std::ranges::all_of(send_backs, [](auto& back) { return back->value().has_value(); }))
+      return true;
     reader.next = next;
     if (next == reader.committed || OneIn(2)) return true;
     When(
@@ -217,8 +218,9 @@ void FakeWorkload::Receive() {
            Expect(!fate.done_by_lease, "delivered after its acknowledgement", message.body);
            if (message.reconsume_count < fate.failures) continue;
            fate.may_be_done_by_lease = true;
-           When(client_->Acknowledge(kByLease, message),
-                [&fate](const Status& acknowledged) { fate.done_by_lease |= bool(acknowledged); });
+           When(client_->Acknowledge(kByLease, message), [&fate](const Status& acknowledged) {
+             fate.done_by_lease |= acknowledged.has_value();
+           });
          }
        });
 }

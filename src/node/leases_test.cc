@@ -5,16 +5,16 @@ namespace {
 
 class LeasesTest : public NodeTest {
  protected:
-  SeenMessages Receive(broker::LeaseTerms terms = {10s}, int max_messages = 32) {
-    machine_.RunUntilIdle();
+  SeenMessages Receive(const broker::LeaseTerms& terms = {10s}, int max_messages = 32) {
+    machine.RunUntilIdle();
     return Done(
-        client_.Receive("workers", "orders", {.max_messages = max_messages, .terms = terms}));
+        client.Receive("workers", "orders", {.max_messages = max_messages, .terms = terms}));
   }
 
-  Status Acknowledge(const Seen& message) { return Await(client_.Acknowledge("workers", message)); }
+  Status Acknowledge(const Seen& message) { return Await(client.Acknowledge("workers", message)); }
 
   Status Change(const Seen& message, Duration time, bool expiry_counts = true) {
-    return Await(client_.Decide([&](const broker::Decision& decision) {
+    return Await(client.Decide([&](const broker::Decision& decision) {
       return broker::ChangeLease(decision, *decision.state.groups.Find("workers"), message.receipt,
                                  time, expiry_counts)
           .map([](auto) {});
@@ -31,16 +31,16 @@ TEST_F(LeasesTest, WhatIsNotAcknowledgedComesBackEvenAcrossAPowerCut) {
   ASSERT_TRUE(Acknowledge(first[done_is_first ? 0 : 1]));
   CutPowerAndRestart();
   EXPECT_TRUE(Acknowledge(first[done_is_first ? 0 : 1]));
-  machine_.Pass(9s);
+  machine.Pass(9s);
   EXPECT_THAT(Receive(), IsEmpty());
 
-  machine_.Pass(2s);
+  machine.Pass(2s);
   EXPECT_EQ(FailureOf(Acknowledge(first[done_is_first ? 1 : 0])), Code::kConflict);
   const SeenMessages again = Receive();
   ASSERT_THAT(Bodies(again), ElementsAre("dropped"));
   EXPECT_EQ(again[0].reconsume_count, 1);
   ASSERT_TRUE(Acknowledge(again[0]));
-  machine_.Pass(1min);
+  machine.Pass(1min);
   EXPECT_THAT(Receive(), IsEmpty());
 }
 
@@ -48,11 +48,11 @@ TEST_F(LeasesTest, ALeaseCanBeExtendedOrGivenUpWithoutCountingAFailure) {
   Send("slow");
   const Seen slow = Receive().at(0);
   ASSERT_TRUE(Change(slow, 1min));
-  machine_.Pass(59s);
+  machine.Pass(59s);
   EXPECT_THAT(Receive(), IsEmpty());
 
   ASSERT_TRUE(Change(slow, 0s, /*expiry_counts=*/false));
-  machine_.Pass(1s);
+  machine.Pass(1s);
   EXPECT_EQ(Receive().at(0).reconsume_count, 0);
 }
 
@@ -60,15 +60,15 @@ TEST_F(LeasesTest, TheGroupsScheduleAndLimitApplyAndTheEndIsParked) {
   ASSERT_TRUE(Save(broker::GroupConfig{"workers", 1, {1min}}));
   Send("poison");
   Receive();
-  machine_.Pass(59s);
+  machine.Pass(59s);
   EXPECT_THAT(Receive(), IsEmpty());
-  machine_.Pass(2s);
+  machine.Pass(2s);
   EXPECT_THAT(Receive(), SizeIs(1));
-  machine_.Pass(11s);
+  machine.Pass(11s);
   EXPECT_THAT(Receive(), IsEmpty());
   EXPECT_THAT(BodiesIn("%DLQ%workers"), ElementsAre("poison"));
 
-  ASSERT_TRUE(client_.Unpark(client_.ListParked().at(0).first, broker::ParkedAction::kRetry));
+  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::ParkedAction::kRetry));
   EXPECT_THAT(Bodies(Receive()), ElementsAre("poison"));
 }
 
@@ -81,7 +81,7 @@ TEST_F(LeasesTest, AnOrderedQueueWaitsAndRepeatsFromItsFirstUnacknowledgedMessag
   ASSERT_TRUE(Acknowledge(batch[0]));
   ASSERT_TRUE(Acknowledge(batch[2]));
 
-  machine_.Pass(11s);
+  machine.Pass(11s);
   const SeenMessages again = Receive({10s, true, "third"});
   ASSERT_THAT(Bodies(again), ElementsAre("b", "c", "d"));
   EXPECT_EQ(again[0].reconsume_count, 1);
@@ -89,20 +89,20 @@ TEST_F(LeasesTest, AnOrderedQueueWaitsAndRepeatsFromItsFirstUnacknowledgedMessag
 }
 
 TEST_F(LeasesTest, WaitingReceiversGetAMessageEachInTurn) {
-  FakeClient gone(machine_);
+  FakeClient gone(machine);
   const ReceiveRequest waits{.terms = {1min}, .wait = 20s};
   const auto never = gone.Receive("workers", "orders", waits);
-  const auto first = client_.Receive("workers", "orders", waits);
-  const auto second = client_.Receive("workers", "orders", waits);
-  const auto third = client_.Receive("workers", "orders", waits);
+  const auto first = client.Receive("workers", "orders", waits);
+  const auto second = client.Receive("workers", "orders", waits);
+  const auto third = client.Receive("workers", "orders", waits);
   gone.Disconnect();
-  client_.Send("orders", "a");
-  machine_.Step();
-  client_.Send("orders", "b");
+  client.Send("orders", "a");
+  machine.Step();
+  client.Send("orders", "b");
 
   EXPECT_THAT(Bodies(Done(first)), ElementsAre("a"));
   EXPECT_THAT(Bodies(Done(second)), ElementsAre("b"));
-  machine_.Pass(21s);
+  machine.Pass(21s);
   EXPECT_THAT(Done(third), IsEmpty());
   EXPECT_FALSE(*never);
 }
@@ -112,8 +112,8 @@ TEST_F(LeasesTest, AGroupCanGoOnByOffsetFromItsOldestLease) {
   const SeenMessages leased = Receive();
   ASSERT_TRUE(Acknowledge(leased[0]));
   ASSERT_TRUE(Acknowledge(leased[2]));
-  const Seat seat = UseSeat(machine_.node().ledger, "workers", "orders", 0).value();
-  EXPECT_EQ(machine_.node().offsets.Find(seat.group, seat.queue), 1);
+  const Seat seat = UseSeat(machine.node().ledger, "workers", "orders", 0).value();
+  EXPECT_EQ(machine.node().offsets.Find(seat.group, seat.queue), 1);
 }
 
 }  // namespace

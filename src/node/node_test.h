@@ -23,18 +23,18 @@ std::optional<Code> FailureOf(const Result<T>& result) {
 // A running node and one client. Where a helper gives a value, its request must succeed.
 class NodeTest : public testing::Test {
  protected:
-  void SetUp() override { ASSERT_TRUE(machine_.Start()); }
+  void SetUp() override { ASSERT_TRUE(machine.Start()); }
 
   void CutPowerAndRestart() {
-    machine_.Kill();
-    machine_.disk.CutPower();
-    const Status started = machine_.Start();
+    machine.Kill();
+    machine.disk.CutPower();
+    const Status started = machine.Start();
     ASSERT_TRUE(started) << started.error().message;
   }
 
   template <typename T>
   Result<T> Await(const Answer<T>& answer) {
-    return client_.Await(answer);
+    return client.Await(answer);
   }
 
   template <typename T>
@@ -45,33 +45,33 @@ class NodeTest : public testing::Test {
   }
 
   broker::Sent Send(std::string_view body, const Properties& properties = {}, int32_t queue = 0) {
-    return Done(client_.Send("orders", body, properties, queue));
+    return Done(client.Send("orders", body, properties, queue));
   }
 
   std::vector<std::string> BodiesIn(std::string_view topic = "orders") {
-    return Bodies(client_.ReadAll(topic));
+    return Bodies(client.ReadAll(topic));
   }
 
   Status Save(const broker::TopicConfig& config) {
-    return Await(client_.Decide([&](const broker::Decision& decision) {
+    return Await(client.Decide([&](const broker::Decision& decision) {
       return broker::SaveTopic(decision, config).map([](auto) {});
     }));
   }
 
   Status Save(const broker::GroupConfig& config) {
-    return Await(client_.Decide([&](const broker::Decision& decision) {
+    return Await(client.Decide([&](const broker::Decision& decision) {
       return broker::SaveGroup(decision, config).map([](auto) {});
     }));
   }
 
   // Fills some segments with messages that no one holds.
   void SendFiller(int count = 100) {
-    for (int sent = 0; sent < count; ++sent) client_.Send("filler", std::string(1000, 'f'));
-    machine_.RunUntilIdle();
+    for (int sent = 0; sent < count; ++sent) client.Send("filler", std::string(1000, 'f'));
+    machine.RunUntilIdle();
   }
 
-  FakeMachine machine_;
-  FakeClient client_{machine_};
+  FakeMachine machine;
+  FakeClient client{machine};
 };
 
 }  // namespace settle::node

@@ -8,56 +8,55 @@ using PullsTest = NodeTest;
 
 TEST_F(PullsTest, AnImposedOffsetMovesAWaitingReaderAndOutranksItsCommits) {
   for (const char* body : {"a", "b", "c"}) Send(body);
-  Done(client_.Commit("readers", "orders", 3));
-  const auto held = client_.Pull("readers", "orders", 3, 0, 20s);
-  Done(client_.Reset("readers", "orders", 1));
+  Done(client.Commit("readers", "orders", 3));
+  const auto held = client.Pull("readers", "orders", 3, 0, 20s);
+  Done(client.Reset("readers", "orders", 1));
   EXPECT_EQ(Done(held).outcome, Outcome::kOffsetMoved);
   EXPECT_EQ(Done(held).next, 1);
 
   CutPowerAndRestart();
-  EXPECT_EQ(FailureOf(Await(client_.Commit("readers", "orders", 3))), Code::kConflict);
-  EXPECT_EQ(Done(client_.Pull("readers", "orders", 3)).next, 1);
-  EXPECT_THAT(Bodies(Done(client_.Pull("readers", "orders", 1)).messages), ElementsAre("b", "c"));
-  Done(client_.Commit("readers", "orders", 3));
+  EXPECT_EQ(FailureOf(Await(client.Commit("readers", "orders", 3))), Code::kConflict);
+  EXPECT_EQ(Done(client.Pull("readers", "orders", 3)).next, 1);
+  EXPECT_THAT(Bodies(Done(client.Pull("readers", "orders", 1)).messages), ElementsAre("b", "c"));
+  Done(client.Commit("readers", "orders", 3));
 }
 
 TEST_F(PullsTest, SkippingToTheEndReachesAStuckReaderThatHasFetchedEverything) {
   for (const char* body : {"poison", "b"}) Send(body);
-  Done(client_.Reset("readers", "orders", 2));
-  EXPECT_EQ(Done(client_.Pull("readers", "orders", 2)).outcome, Outcome::kOffsetMoved);
-  EXPECT_EQ(FailureOf(Await(client_.Commit("readers", "orders", 0))), Code::kConflict);
-  EXPECT_EQ(Done(client_.Pull("readers", "orders", 2)).outcome, Outcome::kNothingNew);
+  Done(client.Reset("readers", "orders", 2));
+  EXPECT_EQ(Done(client.Pull("readers", "orders", 2)).outcome, Outcome::kOffsetMoved);
+  EXPECT_EQ(FailureOf(Await(client.Commit("readers", "orders", 0))), Code::kConflict);
+  EXPECT_EQ(Done(client.Pull("readers", "orders", 2)).outcome, Outcome::kNothingNew);
 }
 
 TEST_F(PullsTest, OffsetsAreKeptWhileATopicCannotBeRead) {
   Send("a");
   ASSERT_TRUE(Save(broker::TopicConfig{"orders", 4, 4, /*readable=*/false}));
-  EXPECT_TRUE(Await(client_.Commit("readers", "orders", 1)));
+  EXPECT_TRUE(Await(client.Commit("readers", "orders", 1)));
 }
 
 TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
   Send("old");
   Send("timed", {{"DELAY", "1"}});
-  Done(client_.Commit("readers", "orders", 1));
-  const auto held = client_.Pull("readers", "orders", 1, 0, 20s);
-  Done(
-      client_.Decide([](const auto& decision) { return broker::DeleteTopic(decision, "orders"); }));
+  Done(client.Commit("readers", "orders", 1));
+  const auto held = client.Pull("readers", "orders", 1, 0, 20s);
+  Done(client.Decide([](const auto& decision) { return broker::DeleteTopic(decision, "orders"); }));
   EXPECT_EQ(FailureOf(Await(held)), Code::kNoTopic);
-  EXPECT_EQ(FailureOf(Await(client_.Pull("readers", "orders", 0))), Code::kNoTopic);
+  EXPECT_EQ(FailureOf(Await(client.Pull("readers", "orders", 0))), Code::kNoTopic);
 
   EXPECT_EQ(Send("new").offset, 0);
-  EXPECT_EQ(Done(client_.Pull("readers", "orders", 10)).next, 0);
-  machine_.Pass(2s);
+  EXPECT_EQ(Done(client.Pull("readers", "orders", 10)).next, 0);
+  machine.Pass(2s);
   CutPowerAndRestart();
   EXPECT_THAT(BodiesIn(), ElementsAre("new"));
-  EXPECT_THAT(machine_.state().groups.Find("readers")->progress, IsEmpty());
+  EXPECT_THAT(machine.state().groups.Find("readers")->progress, IsEmpty());
 }
 
 TEST_F(PullsTest, ATopicCannotShrinkOverUnreadMessages) {
   Send("unread", {}, 3);
-  client_.Join("readers", {{"orders", "*"}});
+  client.Join("readers", {{"orders", "*"}});
   EXPECT_EQ(FailureOf(Save(broker::TopicConfig{"orders", 2, 2})), Code::kConflict);
-  Done(client_.Commit("readers", "orders", 1, 3));
+  Done(client.Commit("readers", "orders", 1, 3));
   EXPECT_TRUE(Save(broker::TopicConfig{"orders", 2, 2}));
   EXPECT_TRUE(Save(broker::TopicConfig{"orders", 4, 4}));
   EXPECT_EQ(Send("later", {}, 3).offset, 1);
@@ -67,9 +66,9 @@ TEST_F(PullsTest, ANewGroupStartsAtTheFrontOnlyWhileItsQueueIsYoung) {
   const QueueId queue{TopicId{1}, 0};
   const broker::Rules rules{.young_queue_bytes = 50 * kKiB};
   Send("first");
-  EXPECT_EQ(broker::StartOfNewGroup(machine_.state(), rules, queue), 0);
+  EXPECT_EQ(broker::StartOfNewGroup(machine.state(), rules, queue), 0);
   SendFiller();
-  EXPECT_EQ(broker::StartOfNewGroup(machine_.state(), rules, queue), std::nullopt);
+  EXPECT_EQ(broker::StartOfNewGroup(machine.state(), rules, queue), std::nullopt);
 }
 
 }  // namespace

@@ -63,18 +63,18 @@ TEST_F(CleanedLogTest, RefusesToStartWithoutAnyOneOfItsFiles) {
   SendFiller();
   Send("kept");
   SendFiller();
-  machine_.Pass(5s);
-  machine_.Stop();
-  ASSERT_GT(machine_.CountLogFiles(".kept"), 0);
-  ASSERT_GT(machine_.CountLogFiles(".gone"), 0);
+  machine.Pass(5s);
+  machine.Stop();
+  ASSERT_GT(machine.CountLogFiles(".kept"), 0);
+  ASSERT_GT(machine.CountLogFiles(".gone"), 0);
 
-  for (const auto names = machine_.disk.List("log").value(); const std::string& name : names) {
-    ASSERT_TRUE(machine_.disk.Rename("log/" + name, "log/aside"));
-    EXPECT_EQ(FailureOf(machine_.Start()), Code::kCorrupt) << name;
-    machine_.Kill();
-    ASSERT_TRUE(machine_.disk.Rename("log/aside", "log/" + name));
+  for (const auto names = machine.disk.List("log").value(); const std::string& name : names) {
+    ASSERT_TRUE(machine.disk.Rename("log/" + name, "log/aside"));
+    EXPECT_EQ(FailureOf(machine.Start()), Code::kCorrupt) << name;
+    machine.Kill();
+    ASSERT_TRUE(machine.disk.Rename("log/aside", "log/" + name));
   }
-  ASSERT_TRUE(machine_.Start());
+  ASSERT_TRUE(machine.Start());
   EXPECT_THAT(BodiesIn(), ElementsAre("kept"));
 }
 
@@ -83,18 +83,18 @@ TEST_F(CleanedLogTest, NeverServesOrSkipsDamageToAKeptFile) {
       broker::TopicConfig{.name = "filler", .read_queues = 1, .write_queues = 1, .retention = 1s}));
   Send("kept");
   SendFiller(300);
-  machine_.Pass(5s);
-  const std::string path = "log/" + machine_.disk.List("log").value().front();
+  machine.Pass(5s);
+  const std::string path = "log/" + machine.disk.List("log").value().front();
   ASSERT_THAT(path, testing::EndsWith(".kept"));
 
-  for (size_t at = 0; at < ReadWholeFile(machine_.disk, path)->size(); at += 3) {
+  for (size_t at = 0; at < ReadWholeFile(machine.disk, path)->size(); at += 3) {
     const auto flip = [at](std::string& bytes) { bytes[at] ^= 1; };
-    machine_.disk.Tamper(path, flip);
+    machine.disk.Tamper(path, flip);
     CutPowerAndRestart();
-    const auto pulled = Await(client_.Pull("readers", "orders", 0));
+    const auto pulled = Await(client.Pull("readers", "orders", 0));
     ASSERT_EQ(FailureOf(pulled), Code::kCorrupt) << at;
     EXPECT_THAT(pulled.error().message, HasSubstr(path));
-    machine_.disk.Tamper(path, flip);
+    machine.disk.Tamper(path, flip);
   }
 }
 

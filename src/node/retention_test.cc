@@ -5,18 +5,18 @@ namespace {
 
 class RetentionTest : public NodeTest {
  protected:
-  void PassDays(int days) { machine_.Pass(days * 24h, 12h); }
+  void PassDays(int days) { machine.Pass(days * 24h, 12h); }
 
   uint64_t UsedBytes() {
-    const DiskSpace space = machine_.disk.Space().value();
+    const DiskSpace space = machine.disk.Space().value();
     return space.total_bytes - space.free_bytes;
   }
 
   // Returns how many it stored.
   QueueOffset SendUntilRefused() {
     for (QueueOffset stored = 0;; ++stored) {
-      machine_.Pass(20ms);
-      const Result<broker::Sent> sent = Await(client_.Send("orders", std::string(12'000, 'x')));
+      machine.Pass(20ms);
+      const Result<broker::Sent> sent = Await(client.Send("orders", std::string(12'000, 'x')));
       if (sent) continue;
       EXPECT_THAT(sent.error().message, HasSubstr("disk is full"));
       return stored;
@@ -25,19 +25,19 @@ class RetentionTest : public NodeTest {
 };
 
 TEST_F(RetentionTest, TakesOnlyWhatIsPastRetentionAndEveryGroup) {
-  client_.Join("slow", {{"orders", "*"}});
+  client.Join("slow", {{"orders", "*"}});
   for (const char* body : {"a", "b", "c"}) Send(body);
-  Done(client_.Commit("fast", "orders", 3));
+  Done(client.Commit("fast", "orders", 3));
   PassDays(30);
   EXPECT_THAT(BodiesIn(), ElementsAre("a", "b", "c"));
 
-  Done(client_.Commit("slow", "orders", 2));
+  Done(client.Commit("slow", "orders", 2));
   PassDays(1);
   EXPECT_THAT(BodiesIn(), ElementsAre("c"));
 
   Send("young");
-  Done(client_.Commit("slow", "orders", 4));
-  Done(client_.Commit("fast", "orders", 4));
+  Done(client.Commit("slow", "orders", 4));
+  Done(client.Commit("fast", "orders", 4));
   PassDays(2);
   EXPECT_THAT(BodiesIn(), ElementsAre("young"));
   PassDays(2);
@@ -48,34 +48,34 @@ TEST_F(RetentionTest, TakesOnlyWhatIsPastRetentionAndEveryGroup) {
 TEST_F(RetentionTest, ABroadcastMemberHoldsNothingAndReleasesNothing) {
   for (const char* body : {"a", "b"}) Send(body);
   SendFiller(1);
-  Done(client_.Commit("mixed", "orders", 1));
+  Done(client.Commit("mixed", "orders", 1));
   const wire::Heartbeat::Consumer broadcast{"mixed", true, {{"orders", "TAG"}, {"filler", "TAG"}}};
-  ASSERT_TRUE(machine_.node().OnHeartbeat(client_, {"client", {broadcast}}));
+  ASSERT_TRUE(machine.node().OnHeartbeat(client, {"client", {broadcast}}));
   PassDays(5);
   EXPECT_THAT(BodiesIn(), ElementsAre("b"));
   EXPECT_THAT(BodiesIn("filler"), IsEmpty());
 }
 
 TEST_F(RetentionTest, AGroupIsNotIdleWhileItHasNothingToRead) {
-  Done(client_.Commit("patient", "orders", 0));
+  Done(client.Commit("patient", "orders", 0));
   PassDays(20);
   Send("unread");
   PassDays(5);
-  machine_.disk.SetCapacity(2 * kMiB);
+  machine.disk.SetCapacity(2 * kMiB);
   SendUntilRefused();
-  machine_.Pass(20s);
+  machine.Pass(20s);
   EXPECT_EQ(BodiesIn().at(0), "unread");
 }
 
 TEST_F(RetentionTest, NeitherALeapOfTheClockNorTimeSpentStoppedTrims) {
   Send("safe");
-  machine_.Pass(5min, 1min);
-  machine_.clock.Leap(1000 * 24h);
-  machine_.Pass(5min, 1min);
-  machine_.Stop();
-  machine_.clock.Advance(1000 * 24h);
-  ASSERT_TRUE(machine_.Start());
-  machine_.Pass(5min, 1min);
+  machine.Pass(5min, 1min);
+  machine.clock.Leap(1000 * 24h);
+  machine.Pass(5min, 1min);
+  machine.Stop();
+  machine.clock.Advance(1000 * 24h);
+  ASSERT_TRUE(machine.Start());
+  machine.Pass(5min, 1min);
   EXPECT_THAT(BodiesIn(), ElementsAre("safe"));
 }
 
@@ -86,13 +86,13 @@ TEST_F(RetentionTest, GivesBackTheSpaceOfTheLogAndItsIndexes) {
   std::vector<uint64_t> used;
   for (int round = 0; round < 8; ++round) {
     SendFiller(500);
-    machine_.Pass(3s);
+    machine.Pass(3s);
     used.push_back(UsedBytes());
   }
   EXPECT_LT(used.back(), used.front() + 40 * kKiB);
-  EXPECT_LT(ReadWholeFile(machine_.disk, "index/rows")->size(), 1000);
-  EXPECT_LT(machine_.disk.List("index/keys")->size(), 4);
-  EXPECT_LT(machine_.disk.List("log")->size(), 6);
+  EXPECT_LT(ReadWholeFile(machine.disk, "index/rows")->size(), 1000);
+  EXPECT_LT(machine.disk.List("index/keys")->size(), 4);
+  EXPECT_LT(machine.disk.List("log")->size(), 6);
   EXPECT_THAT(BodiesIn(), ElementsAre("long-lived"));
 }
 
@@ -101,50 +101,50 @@ TEST_F(RetentionTest, ACapThatATopicOptsIntoTakesEvenUnreadMessages) {
       .name = "filler", .read_queues = 1, .write_queues = 1, .max_bytes = 20'000}));
   ASSERT_TRUE(Save(
       broker::TopicConfig{.name = "orders", .read_queues = 1, .write_queues = 1, .max_age = 10s}));
-  client_.Join("slow", {{"orders", "*"}, {"filler", "*"}});
+  client.Join("slow", {{"orders", "*"}, {"filler", "*"}});
   Send("unread");
   SendFiller();
-  machine_.Pass(9s);
+  machine.Pass(9s);
   EXPECT_THAT(BodiesIn("filler"), SizeIs(testing::AllOf(testing::Ge(15), testing::Le(20))));
   EXPECT_THAT(BodiesIn(), ElementsAre("unread"));
-  machine_.Pass(3s);
+  machine.Pass(3s);
   EXPECT_THAT(BodiesIn(), IsEmpty());
 }
 
 TEST_F(RetentionTest, AFullDiskRefusesSendsServesConsumersAndResumesByItself) {
   ASSERT_TRUE(Save(broker::TopicConfig{
       .name = "orders", .read_queues = 1, .write_queues = 1, .retention = 20s}));
-  client_.Join("slow", {{"orders", "*"}});
-  machine_.disk.SetCapacity(2 * kMiB);
+  client.Join("slow", {{"orders", "*"}});
+  machine.disk.SetCapacity(2 * kMiB);
   const QueueOffset stored = SendUntilRefused();
-  machine_.Pass(5min, 1s);
+  machine.Pass(5min, 1s);
   EXPECT_THAT(BodiesIn(), SizeIs(stored));
 
-  Done(client_.Commit("slow", "orders", stored));
-  machine_.Pass(5s);
+  Done(client.Commit("slow", "orders", stored));
+  machine.Pass(5s);
   EXPECT_EQ(Send("resumed").offset, stored);
 }
 
 TEST_F(RetentionTest, ADiskFilledSuddenlyByOthersLosesNothingAndStillTakesCommits) {
   Send("before");
-  machine_.disk.SetCapacity(UsedBytes());
-  const auto in_flight = client_.Send("orders", std::string(20'000, 'x'));
-  machine_.Pass(1s);
+  machine.disk.SetCapacity(UsedBytes());
+  const auto in_flight = client.Send("orders", std::string(20'000, 'x'));
+  machine.Pass(1s);
   EXPECT_TRUE(Await(in_flight));
-  EXPECT_EQ(FailureOf(Await(client_.Send("orders", "refused"))), Code::kNoSpace);
-  Done(client_.Commit("readers", "orders", 1));
+  EXPECT_EQ(FailureOf(Await(client.Send("orders", "refused"))), Code::kNoSpace);
+  Done(client.Commit("readers", "orders", 1));
 
   // They take all that is given up, too.
   for (int round = 0; round < 40; ++round) {
-    machine_.disk.SetCapacity(0);
-    client_.Commit("readers", "orders", 1 + round % 2);
-    machine_.Pass(5s, 1s);
+    machine.disk.SetCapacity(0);
+    client.Commit("readers", "orders", 1 + round % 2);
+    machine.Pass(5s, 1s);
   }
-  ASSERT_TRUE(machine_.running());
-  EXPECT_THAT(Done(client_.Pull("readers", "orders", 0)).messages, SizeIs(2));
+  ASSERT_TRUE(machine.running());
+  EXPECT_THAT(Done(client.Pull("readers", "orders", 0)).messages, SizeIs(2));
 
-  machine_.disk.SetCapacity(kGiB);
-  machine_.Pass(1s);
+  machine.disk.SetCapacity(kGiB);
+  machine.Pass(1s);
   EXPECT_EQ(Send("after").offset, 2);
   CutPowerAndRestart();
   EXPECT_THAT(BodiesIn(), SizeIs(3));
@@ -152,15 +152,15 @@ TEST_F(RetentionTest, ADiskFilledSuddenlyByOthersLosesNothingAndStillTakesCommit
 
 TEST_F(RetentionTest, OnlyAFullDiskTakesFromAnAbandonedGroupAndItSaysWhatWasMissed) {
   Send("unread");
-  Done(client_.Commit("abandoned", "orders", 0));
+  Done(client.Commit("abandoned", "orders", 0));
   PassDays(20);
   EXPECT_THAT(BodiesIn(), ElementsAre("unread"));
 
-  machine_.disk.SetCapacity(2 * kMiB);
+  machine.disk.SetCapacity(2 * kMiB);
   const QueueOffset stored = SendUntilRefused();
-  machine_.Pass(20s);
+  machine.Pass(20s);
   EXPECT_THAT(BodiesIn(), SizeIs(stored));
-  const broker::ParkedEntry note = client_.ListParked().at(0).second;
+  const broker::ParkedEntry note = client.ListParked().at(0).second;
   EXPECT_EQ(note.group, "abandoned");
   EXPECT_THAT(note.detail, HasSubstr("offsets 0 to 0 of queue 0"));
 }

@@ -7,20 +7,20 @@ class SearchTest : public NodeTest {
  protected:
   std::vector<std::string> Find(std::string key, store::TimeRange stored = {}, int most = 100,
                                 store::KeyKind kind = store::KeyKind::kUserKey) {
-    return Bodies(client_.Search("orders", {.kind = kind,
-                                            .key = std::move(key),
-                                            .stored = stored,
-                                            .max_messages = most,
-                                            .max_bytes = kMiB}));
+    return Bodies(client.Search("orders", {.kind = kind,
+                                           .key = std::move(key),
+                                           .stored = stored,
+                                           .max_messages = most,
+                                           .max_bytes = kMiB}));
   }
 };
 
 TEST_F(SearchTest, FindsEachMatchOnceNewestFirstWhereverItIsIndexed) {
   Send("saved", {{"KEYS", "7 x 7"}, {"UNIQ_KEY", "ID"}});
-  Done(client_.Send("refunds", "other topic", {{"KEYS", "7"}}));
+  Done(client.Send("refunds", "other topic", {{"KEYS", "7"}}));
   SendFiller();
-  machine_.Pass(2min, 1min);
-  const WallTime later = machine_.clock.Wall();
+  machine.Pass(2min, 1min);
+  const WallTime later = machine.clock.Wall();
   Send("recent", {{"KEYS", "7"}});
   Send("similar", {{"KEYS", "77 ID"}});
 
@@ -30,9 +30,9 @@ TEST_F(SearchTest, FindsEachMatchOnceNewestFirstWhereverItIsIndexed) {
     EXPECT_THAT(Find("7", {.first = later}), ElementsAre("recent"));
     EXPECT_THAT(Find("7", {.last = later - 1ms}), ElementsAre("saved"));
     EXPECT_THAT(Find("ID", {}, 100, store::KeyKind::kClientId), ElementsAre("saved"));
-    machine_.Stop();
-    ASSERT_TRUE(machine_.disk.Remove("index"));
-    ASSERT_TRUE(machine_.Start());
+    machine.Stop();
+    ASSERT_TRUE(machine.disk.Remove("index"));
+    ASSERT_TRUE(machine.Start());
   }
 }
 
@@ -48,13 +48,13 @@ TEST_F(SearchTest, KeysWhoseHashesCollideNeitherShowNorHideEachOther) {
   for (int place = 0; place < 2; ++place) {
     for (const std::string& key : keys) EXPECT_THAT(Find(key, {}, 1), ElementsAre(key));
     SendFiller();
-    machine_.Pass(2min, 1min);
+    machine.Pass(2min, 1min);
   }
 }
 
 TEST_F(SearchTest, LeavesOutWhatIsTrimmed) {
   Send("old", {{"KEYS", "7"}});
-  machine_.Pass(4 * 24h, 12h);
+  machine.Pass(4 * 24h, 12h);
   Send("new", {{"KEYS", "7"}});
   EXPECT_THAT(Find("7"), ElementsAre("new"));
 }

@@ -8,33 +8,33 @@ using broker::ParkedAction;
 class SendBacksTest : public NodeTest {
  protected:
   Seen PullOne(std::string_view group = "shippers") {
-    return Done(client_.Pull(group, "orders", 0)).messages.at(0);
+    return Done(client.Pull(group, "orders", 0)).messages.at(0);
   }
 
   uint64_t ParkDeadLetter() {
     Send("poison");
-    Done(client_.SendBack("shippers", PullOne(), /*max_retries=*/0));
-    return client_.ListParked().at(0).first;
+    Done(client.SendBack("shippers", PullOne(), /*max_retries=*/0));
+    return client.ListParked().at(0).first;
   }
 };
 
 TEST_F(SendBacksTest, ARepeatDoesNotDoubleTheChainButARewindStartsAnother) {
   Send("fails");
   const Seen failed = PullOne();
-  client_.SendBack("shippers", failed);
-  Done(client_.SendBack("shippers", failed));
-  Done(client_.Commit("shippers", "orders", 1));
-  machine_.Pass(2min, 10s);
+  client.SendBack("shippers", failed);
+  Done(client.SendBack("shippers", failed));
+  Done(client.Commit("shippers", "orders", 1));
+  machine.Pass(2min, 10s);
   CutPowerAndRestart();
   // As when the queue changes hands.
-  Done(client_.Commit("shippers", "orders", 0));
-  Done(client_.SendBack("shippers", failed));
-  machine_.Pass(20s);
+  Done(client.Commit("shippers", "orders", 0));
+  Done(client.SendBack("shippers", failed));
+  machine.Pass(20s);
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), ElementsAre("fails"));
 
-  Done(client_.Reset("shippers", "orders", 0));
-  Done(client_.SendBack("shippers", failed));
-  machine_.Pass(20s);
+  Done(client.Reset("shippers", "orders", 0));
+  Done(client.SendBack("shippers", failed));
+  machine.Pass(20s);
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), ElementsAre("fails", "fails"));
 }
 
@@ -43,62 +43,62 @@ TEST_F(SendBacksTest, AGroupsOwnScheduleAndLimitCanOverrideItsClients) {
   Send("fails");
   Seen failed = PullOne();
   for (size_t retries = 0; const Duration wait : {2s, 50s}) {
-    Done(client_.SendBack("shippers", failed, /*max_retries=*/0, /*delay_level=*/18));
-    machine_.Pass(wait - 1ms, 10s);
+    Done(client.SendBack("shippers", failed, /*max_retries=*/0, /*delay_level=*/18));
+    machine.Pass(wait - 1ms, 10s);
     EXPECT_THAT(BodiesIn("%RETRY%shippers"), SizeIs(retries));
-    machine_.Pass(1ms);
-    failed = client_.ReadAll("%RETRY%shippers").at(retries++);
+    machine.Pass(1ms);
+    failed = client.ReadAll("%RETRY%shippers").at(retries++);
   }
-  Done(client_.SendBack("shippers", failed, /*max_retries=*/99));
+  Done(client.SendBack("shippers", failed, /*max_retries=*/99));
   EXPECT_THAT(BodiesIn("%DLQ%shippers"), ElementsAre("fails"));
 }
 
 TEST_F(SendBacksTest, AMadeUpPositionOrAnotherGroupsRetryIsRefused) {
   Send("fails");
   Seen failed = PullOne();
-  Done(client_.SendBack("shippers", failed));
-  machine_.Pass(10s);
+  Done(client.SendBack("shippers", failed));
+  machine.Pass(10s);
   PullOne("billers");
-  const Seen retry = client_.ReadAll("%RETRY%shippers").at(0);
-  EXPECT_EQ(FailureOf(Await(client_.SendBack("billers", retry))), Code::kForbidden);
+  const Seen retry = client.ReadAll("%RETRY%shippers").at(0);
+  EXPECT_EQ(FailureOf(Await(client.SendBack("billers", retry))), Code::kForbidden);
   for (const Position position : {Position{}, failed.position + 1, Position{~uint64_t{0}}}) {
     failed.position = position;
-    EXPECT_EQ(FailureOf(Await(client_.SendBack("shippers", failed))), Code::kNotFound);
+    EXPECT_EQ(FailureOf(Await(client.SendBack("shippers", failed))), Code::kNotFound);
   }
 }
 
 TEST_F(SendBacksTest, ADeadLetterOutlastsRetentionAndIsRetriedOnlyToItsOwnGroup) {
   const uint64_t entry = ParkDeadLetter();
-  Done(client_.Commit("shippers", "orders", 1));
+  Done(client.Commit("shippers", "orders", 1));
   SendFiller();
-  machine_.Pass(10 * 24h, 24h);
+  machine.Pass(10 * 24h, 24h);
   CutPowerAndRestart();
   ASSERT_THAT(BodiesIn("%DLQ%shippers"), IsEmpty());
-  const broker::ParkedEntry parked = client_.ListParked().at(0).second;
+  const broker::ParkedEntry parked = client.ListParked().at(0).second;
   EXPECT_EQ(parked.topic, "orders");
   EXPECT_EQ(parked.group, "shippers");
 
-  ASSERT_TRUE(client_.Unpark(entry, ParkedAction::kRetry));
-  EXPECT_EQ(FailureOf(client_.Unpark(entry, ParkedAction::kRetry)), Code::kNotFound);
-  const SeenMessages retries = client_.ReadAll("%RETRY%shippers");
+  ASSERT_TRUE(client.Unpark(entry, ParkedAction::kRetry));
+  EXPECT_EQ(FailureOf(client.Unpark(entry, ParkedAction::kRetry)), Code::kNotFound);
+  const SeenMessages retries = client.ReadAll("%RETRY%shippers");
   ASSERT_THAT(Bodies(retries), ElementsAre("poison"));
   EXPECT_EQ(retries[0].reconsume_count, 0);
   EXPECT_THAT(BodiesIn(), IsEmpty());
 }
 
 TEST_F(SendBacksTest, ResolvingLeavesAnAuditRowAndDeliversNothing) {
-  ASSERT_TRUE(client_.Unpark(ParkDeadLetter(), ParkedAction::kResolve));
+  ASSERT_TRUE(client.Unpark(ParkDeadLetter(), ParkedAction::kResolve));
   CutPowerAndRestart();
   std::optional<broker::AuditEntry> audit;
-  machine_.node().parking.ListAudit(0, 10, [&](auto listed) { audit = listed->rows.at(0).second; });
+  machine.node().parking.ListAudit(0, 10, [&](auto listed) { audit = listed->rows.at(0).second; });
 
-  EXPECT_THAT(client_.ListParked(), IsEmpty());
+  EXPECT_THAT(client.ListParked(), IsEmpty());
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), IsEmpty());
   EXPECT_EQ(audit.value().action, ParkedAction::kResolve);
   EXPECT_EQ(audit->actor, "client");
   EXPECT_EQ(audit->note, "a note");
   EXPECT_EQ(audit->entry.group, "shippers");
-  EXPECT_EQ(machine_.state().parked_count, 0);
+  EXPECT_EQ(machine.state().parked_count, 0);
 }
 
 }  // namespace

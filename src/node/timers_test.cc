@@ -15,11 +15,11 @@ TEST_F(TimersTest, EachDelayLevelFiresOnTimeAndNotBefore) {
   for (int level = 19; level >= 1; --level) {
     Send(std::to_string(level), {{"DELAY", std::to_string(level)}});
   }
-  const WallTime start = machine_.clock.Wall();
+  const WallTime start = machine.clock.Wall();
   for (size_t fired = 0; const Duration delay : delays) {
-    machine_.Pass(start + delay - 1ms - machine_.clock.Wall(), 1h);
+    machine.Pass(start + delay - 1ms - machine.clock.Wall(), 1h);
     EXPECT_THAT(BodiesIn(), SizeIs(fired));
-    machine_.Pass(1ms);
+    machine.Pass(1ms);
     EXPECT_EQ(BodiesIn().back(), std::to_string(++fired));
   }
   EXPECT_THAT(BodiesIn(), SizeIs(19));
@@ -28,53 +28,53 @@ TEST_F(TimersTest, EachDelayLevelFiresOnTimeAndNotBefore) {
 TEST_F(TimersTest, OneSetAYearAheadOutlastsRetentionAndPowerCuts) {
   Send("next year", After(365 * 24h));
   SendFiller();
-  machine_.Pass(364 * 24h, 14 * 24h);
+  machine.Pass(364 * 24h, 14 * 24h);
   CutPowerAndRestart();
   EXPECT_THAT(BodiesIn("filler"), IsEmpty());
   EXPECT_THAT(BodiesIn(), IsEmpty());
-  EXPECT_EQ(machine_.CountLogFiles(".kept"), 1);
+  EXPECT_EQ(machine.CountLogFiles(".kept"), 1);
 
-  machine_.Pass(24h, 24h);
+  machine.Pass(24h, 24h);
   EXPECT_THAT(BodiesIn(), ElementsAre("next year"));
-  EXPECT_EQ(FailureOf(Await(client_.Send("orders", "x", After(367 * 24h)))), Code::kBadMessage);
+  EXPECT_EQ(FailureOf(Await(client.Send("orders", "x", After(367 * 24h)))), Code::kBadMessage);
 }
 
 TEST_F(TimersTest, ThoseDueTogetherFireInTheOrderSet) {
   std::vector<std::string> bodies;
   for (int count = 0; count < 1500; ++count) {
-    client_.Send("orders", bodies.emplace_back(std::to_string(count)), After(1s));
+    client.Send("orders", bodies.emplace_back(std::to_string(count)), After(1s));
   }
-  machine_.RunUntilIdle();
-  EXPECT_EQ(machine_.state().timer_count, 1500);
-  machine_.Pass(1s);
+  machine.RunUntilIdle();
+  EXPECT_EQ(machine.state().timer_count, 1500);
+  machine.Pass(1s);
   EXPECT_EQ(BodiesIn(), bodies);
-  EXPECT_EQ(machine_.state().timer_count, 0);
+  EXPECT_EQ(machine.state().timer_count, 0);
 }
 
 TEST_F(TimersTest, ARecallWorksUntilTheTimerFires) {
   const broker::Sent recalled = Send("recalled", After(10s));
   const broker::Sent fired = Send("fired", After(1s));
-  EXPECT_EQ(FailureOf(Await(client_.Recall("other", recalled))), Code::kConflict);
-  Done(client_.Recall("orders", recalled));
+  EXPECT_EQ(FailureOf(Await(client.Recall("other", recalled))), Code::kConflict);
+  Done(client.Recall("orders", recalled));
   CutPowerAndRestart();
-  Done(client_.Recall("orders", recalled));
-  machine_.Pass(20s);
+  Done(client.Recall("orders", recalled));
+  machine.Pass(20s);
 
-  EXPECT_EQ(FailureOf(Await(client_.Recall("orders", fired))), Code::kConflict);
+  EXPECT_EQ(FailureOf(Await(client.Recall("orders", fired))), Code::kConflict);
   EXPECT_THAT(BodiesIn(), ElementsAre("fired"));
 }
 
 TEST_F(TimersTest, AClockThatStepsBackDelaysATimerButNeverTheOrderOfStoredTimes) {
   Send("first");
   Send("timed", After(10s));
-  machine_.clock.Leap(-1h);
+  machine.clock.Leap(-1h);
   Send("second");
-  machine_.Pass(1min);
-  const SeenMessages stored = client_.ReadAll("orders");
+  machine.Pass(1min);
+  const SeenMessages stored = client.ReadAll("orders");
   ASSERT_THAT(Bodies(stored), ElementsAre("first", "second"));
   EXPECT_GE(stored[1].stored_at, stored[0].stored_at);
 
-  machine_.Pass(1h, 1min);
+  machine.Pass(1h, 1min);
   EXPECT_THAT(BodiesIn(), ElementsAre("first", "second", "timed"));
 }
 

@@ -15,9 +15,9 @@ class RocksDatabaseTest : public testing::Test {
  protected:
   using Model = std::map<std::string, std::string>;
 
-  static Model RowsOf(const Database& database) {
+  static Model RowsOf(const Database& source) {
     Model rows;
-    EXPECT_TRUE(database.Scan(
+    EXPECT_TRUE(source.Scan(
         "a", "z", [&rows](auto key, auto value) { return rows.emplace(key, value).second; }));
     return rows;
   }
@@ -26,44 +26,44 @@ class RocksDatabaseTest : public testing::Test {
   void WriteAtRandom() {
     RowChanges changes;
     for (int count = 0; count < 3000; ++count) {
-      const std::string key = "hqt"[random_() % 3] + std::to_string(random_() % 2000);
-      if (random_() % 4 == 0) {
+      const std::string key = "hqt"[random() % 3] + std::to_string(random() % 2000);
+      if (random() % 4 == 0) {
         changes[key].reset();
-        model_.erase(key);
+        model.erase(key);
       } else {
-        changes[key] = model_[key] = std::string(random_() % 1500, static_cast<char>(count));
+        changes[key] = model[key] = std::string(random() % 1500, static_cast<char>(count));
       }
     }
-    ASSERT_TRUE(database_->Write(changes));
+    ASSERT_TRUE(database->Write(changes));
   }
 
-  TempDirectory directory_;
-  std::unique_ptr<Disk> disk_ = OpenPosixDisk(directory_.path()).value();
-  std::unique_ptr<DatabaseEngine> engine_ = MakeRocksEngine(*disk_);
-  std::unique_ptr<Database> database_ = engine_->Open("rows").value();
-  std::mt19937 random_{1};
-  Model model_;
+  TempDirectory directory;
+  std::unique_ptr<Disk> disk = OpenPosixDisk(directory.path()).value();
+  std::unique_ptr<DatabaseEngine> engine = MakeRocksEngine(*disk);
+  std::unique_ptr<Database> database = engine->Open("rows").value();
+  std::mt19937 random{1};
+  Model model;
 };
 
 TEST_F(RocksDatabaseTest, KeepsTheLatestOfEachRowAndACopyKeepsItsOwn) {
   WriteAtRandom();
-  const Model copied = model_;
-  ASSERT_TRUE(database_->CopyTo("copy"));
+  const Model copied = model;
+  ASSERT_TRUE(database->CopyTo("copy"));
   for (int round = 0; round < 5; ++round) WriteAtRandom();
-  EXPECT_EQ(database_->Get(model_.begin()->first).value(), model_.begin()->second);
-  EXPECT_EQ(database_->Get("absent").value(), std::nullopt);
+  EXPECT_EQ(database->Get(model.begin()->first).value(), model.begin()->second);
+  EXPECT_EQ(database->Get("absent").value(), std::nullopt);
 
-  database_.reset();
-  EXPECT_TRUE(RowsOf(*engine_->Open("rows").value()) == model_);
-  EXPECT_TRUE(RowsOf(*engine_->OpenFromCopy("copy", "restored").value()) == copied);
+  database.reset();
+  EXPECT_TRUE(RowsOf(*engine->Open("rows").value()) == model);
+  EXPECT_TRUE(RowsOf(*engine->OpenFromCopy("copy", "restored").value()) == copied);
 }
 
 TEST_F(RocksDatabaseTest, ErasesARangeOfAnySize) {
   RowChanges rows = {{"a", "before"}, {"c", "after"}};
   for (int count = 0; count < 40'000; ++count) rows["b" + std::to_string(count)] = "";
-  ASSERT_TRUE(database_->Write(rows));
-  ASSERT_TRUE(EraseRows(*database_, "b", "c"));
-  EXPECT_EQ(RowsOf(*database_), (Model{{"a", "before"}, {"c", "after"}}));
+  ASSERT_TRUE(database->Write(rows));
+  ASSERT_TRUE(EraseRows(*database, "b", "c"));
+  EXPECT_EQ(RowsOf(*database), (Model{{"a", "before"}, {"c", "after"}}));
 }
 
 }  // namespace
