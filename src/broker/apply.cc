@@ -40,7 +40,7 @@ struct Applier {
   void operator()(const TopicDeleted& deleted) const {
     const Topic& topic = state.topics.At(deleted.id);
     state.queue_count -= topic.queues.size();
-    if (deleted.stays_deleted) state.deleted_topics.insert(topic.config.name);
+    if (deleted.stays_deleted) state.deleted_topics[topic.config.name] = deleted.running;
     state.topics.Erase(deleted.id);
     for (Group& group : state.groups.all()) {
       group.readings.erase(deleted.id);

@@ -23,7 +23,8 @@ struct TopicSaved {
 
 struct TopicDeleted {
   TopicId id{};
-  bool stays_deleted = false;  // Consumers that are still running must not make it again.
+  bool stays_deleted = false;    // Consumers that are still running must not make it again.
+  std::vector<GroupId> running;  // Their groups, which remember offsets of the old topic.
 };
 
 struct GroupSaved {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/headroom.h"
 #include "base/time.h"
 #include "broker/rules.h"
@@ -17,6 +19,9 @@ class Journal {
   virtual void Record(wire::StoredMessage& stored) = 0;
   virtual Position Record(const Change& change) = 0;
 };
+
+// Whether a group has a member online.
+using IsOnline = std::function<bool(const Group&)>;
 
 // All that the broker's functions may use to turn a request into records. There is no undo, so
 // each checks before it records. A refusal leaves at most a topic or group made on first use.

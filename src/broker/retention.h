@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -22,9 +21,8 @@ struct TrimBounds {
   uint64_t excess_bytes = 0;  // and so do this many bytes of them.
 };
 
-// Whether a group has a member online. One that has none, and has not moved for
-// Rules::abandoned_after, loses its hold when the disk would otherwise refuse sends.
-using IsOnline = std::function<bool(const Group&)>;
+// A group that is not online, and has left messages unread for Rules::abandoned_after, loses its
+// hold when the disk would otherwise refuse sends.
 
 // For the queues that have something to trim, or as many as one record has room for.
 std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline& is_online);

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -79,7 +78,7 @@ struct State {
   WallTime last_stored_at;
   Position last_message{};
   size_t queue_count = 0;
-  std::set<std::string, std::less<>> deleted_topics;
+  std::map<std::string, std::vector<GroupId>, std::less<>> deleted_topics;  // See TopicDeleted.
   uint64_t timer_count = 0;
   uint64_t parked_count = 0;
   Ages ages;

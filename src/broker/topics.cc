@@ -36,6 +36,22 @@ Status CheckNothingHidden(const State& state, const Topic& topic, int32_t read_q
   return {};
 }
 
+// Consumers that outlived a topic of this name would go on from their old offsets, and skip the
+// first messages of the new one.
+OffsetsCommitted RestartsFor(const State& state, TopicId id, const TopicConfig& config) {
+  constexpr size_t kMostInRecord = 200'000;
+  OffsetsCommitted restarts;
+  const std::vector<GroupId>* running = FindIn(state.deleted_topics, config.name);
+  if (running == nullptr) return restarts;
+  for (const GroupId group : *running) {
+    if (state.groups.Find(group) == nullptr || restarts.commits.size() > kMostInRecord) continue;
+    for (int32_t number = 0; number < config.read_queues; ++number) {
+      restarts.commits.push_back({.group = group, .queue = {id, number}, .imposed = true});
+    }
+  }
+  return restarts;
+}
+
 }  // namespace
 
 Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::string_view name,
@@ -78,25 +94,30 @@ Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& conf
   }
   const TopicId id = existing != nullptr ? existing->id : topics.next_id();
   if (existing == nullptr || existing->config != config) {
+    const OffsetsCommitted restarts = RestartsFor(decision.state, id, config);
     decision.journal.Record(TopicSaved{id, config});
+    if (!restarts.commits.empty()) decision.journal.Record(restarts);
   }
   return &topics.At(id);
 }
 
-Status DeleteTopic(const Decision& decision, std::string_view name) {
+Status DeleteTopic(const Decision& decision, std::string_view name, const IsOnline& is_online) {
   SETTLE_TRY(CheckTopicName(name));
   const State& state = decision.state;
   const Topic* topic = state.topics.Find(name);
   if (topic == nullptr) return {};
   const TopicId id = topic->id;
   const bool stays_deleted = !OwnerOfTopic(name) && state.deleted_topics.size() < kMaxTopics;
+  std::vector<GroupId> running;
   for (const Group& group : state.groups.all()) {
-    if (!group.readings.contains(id)) continue;
+    const Reading* reading = FindIn(group.readings, id);
+    if (reading == nullptr) continue;
+    if (!reading->broadcast && is_online(group)) running.push_back(group.id);
     if (const Topic* retries = state.topics.Find(LeaseRetryTopicOf(group.id, id))) {
       decision.journal.Record(TopicDeleted{retries->id});
     }
   }
-  decision.journal.Record(TopicDeleted{id, stays_deleted});
+  decision.journal.Record(TopicDeleted{id, stays_deleted, running});
   return {};
 }
 

@@ -24,8 +24,8 @@ Result<const Topic*> UseTopic(const Decision& decision, std::string_view name);
 Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& config);
 
 // Deletes a topic with its messages, those that wait for a timer included. Parked entries stay.
-// Succeeds if there is no such topic.
-Status DeleteTopic(const Decision& decision, std::string_view name);
+// Succeeds if there is no such topic. If it is made again, the groups now online restart from 0.
+Status DeleteTopic(const Decision& decision, std::string_view name, const IsOnline& is_online);
 
 // Fails unless consumers may read that queue.
 Status CheckReadable(const Topic& topic, int32_t number);

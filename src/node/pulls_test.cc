@@ -40,7 +40,9 @@ TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
   Send("timed", {{"DELAY", "1"}});
   Done(client.Commit("readers", "orders", 1));
   const auto held = client.Pull("readers", "orders", 1, 0, 20s);
-  Done(client.Decide([](const auto& decision) { return broker::DeleteTopic(decision, "orders"); }));
+  Done(client.Decide([](const auto& decision) {
+    return broker::DeleteTopic(decision, "orders", [](auto&) { return false; });
+  }));
   EXPECT_EQ(FailureOf(Await(held)), Code::kNoTopic);
   EXPECT_EQ(FailureOf(Await(client.Pull("readers", "orders", 0))), Code::kNoTopic);
 
@@ -50,6 +52,20 @@ TEST_F(PullsTest, ADeletedTopicEndsItsPullsAndTimersAndStartsAfreshWhenSentTo) {
   CutPowerAndRestart();
   EXPECT_THAT(BodiesIn(), ElementsAre("new"));
   EXPECT_THAT(machine.state().groups.Find("readers")->progress, IsEmpty());
+}
+
+TEST_F(PullsTest, AConsumerThatOutlivesItsTopicReadsTheNewOneFromItsStart) {
+  client.Join("readers", {{"orders", "*"}});
+  Send("old");
+  Done(client.Decide([this](const auto& decision) {
+    return broker::DeleteTopic(decision, "orders", machine.node().sessions.OnlineTest());
+  }));
+  CutPowerAndRestart();
+  for (const char* body : {"a", "b"}) Send(body);
+
+  EXPECT_EQ(FailureOf(Await(client.Commit("readers", "orders", 1))), Code::kConflict);
+  EXPECT_EQ(Done(client.Pull("readers", "orders", 1)).next, 0);
+  EXPECT_THAT(Bodies(Done(client.Pull("readers", "orders", 0)).messages), ElementsAre("a", "b"));
 }
 
 TEST_F(PullsTest, ATopicCannotShrinkOverUnreadMessages) {

@@ -50,12 +50,7 @@ store::Needs NeedsOf(const broker::State& state, const broker::Rules& rules, Pos
 Retention::Retention(Ledger& ledger, Offsets& offsets, const Sessions& sessions)
     : ledger_(ledger),
       offsets_(offsets),
-      // Just after a start, a member may be online and not yet have said so.
-      is_online_(
-          [&sessions, &clock = ledger.clock(), started = ledger.clock().Mono()](const auto& group) {
-            return clock.Mono() - started < Sessions::kExpiry ||
-                   !sessions.MembersOf(group.config.name).empty();
-          }),
+      is_online_(sessions.OnlineTest()),
       uptime_zero_(ledger.clock().Mono() - ledger.state().ages.uptime),
       period_(PeriodFor(ledger.state(), ledger.rules())),
       swept_at_(ledger.clock().Mono()) {

@@ -178,6 +178,14 @@ const Member* Sessions::FindMember(const Peer& peer, std::string_view group) con
   return found != members.end() ? &*found : nullptr;
 }
 
+broker::IsOnline Sessions::OnlineTest() const {
+  return [this](const broker::Group& group) {
+    constexpr Duration kTimeToReturn = 40s;
+    return ledger_.clock().Mono() - started_at_ < kTimeToReturn ||
+           !MembersOf(group.config.name).empty();
+  };
+}
+
 void Sessions::NotifyMembers(std::string_view group) const {
   for (const Member& member : MembersOf(group)) member.peer->NotifyMembersChanged(group);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,9 @@ class Sessions {
   [[nodiscard]] std::span<const Member> MembersOf(std::string_view group) const;
   [[nodiscard]] const Member* FindMember(const Peer& peer, std::string_view group) const;
 
+  // Just after a start every group passes, since its members may have yet to send a heartbeat.
+  [[nodiscard]] broker::IsOnline OnlineTest() const;
+
   [[nodiscard]] bool HasFactions(std::string_view group) const { return split_.contains(group); }
 
   // The peer has asked for the list of members.
@@ -84,6 +88,7 @@ class Sessions {
   NameMap<std::vector<Member>> groups_;
   std::set<std::string, std::less<>> split_;  // Groups with several factions, or their aftermath.
   uint64_t last_faction_ = 0;
+  MonoTime started_at_ = ledger_.clock().Mono();
   MonoTime swept_at_;
 };
 

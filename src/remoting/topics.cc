@@ -95,8 +95,10 @@ Status HandlePutTopics(Call& call) {
 Status HandleDeleteTopic(Call& call) {
   const std::string_view topic = call.fields.Text("topic");
   SETTLE_TRY(call.fields.status());
-  SETTLE_TRY(call.node().ledger.Decide(
-      [topic](const broker::Decision& decision) { return broker::DeleteTopic(decision, topic); }));
+  node::Node& node = call.node();
+  SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
+    return broker::DeleteTopic(decision, topic, node.sessions.OnlineTest());
+  }));
   call.Reply();
   return {};
 }
