@@ -56,12 +56,7 @@ class AnyFilter final : public wire::MessageFilter {
 
 Result<Filter> CompileTags(std::string_view expression) {
   if (Trim(expression).empty() || Trim(expression) == "*") return nullptr;
-  std::vector<std::string> tags;
-  for (std::string_view rest = expression; !rest.empty();) {
-    if (const std::string_view tag = Trim(TakeUntil(rest, "||")); !tag.empty()) {
-      tags.emplace_back(tag);
-    }
-  }
+  std::vector<std::string> tags = TagsIn(expression);
   if (tags.empty()) return Fail(Code::kBadFilter, "{} names no tag", Quoted(expression));
   return std::make_shared<TagFilter>(std::move(tags));
 }
@@ -72,6 +67,17 @@ Result<Filter> CompileSql(std::string_view expression) {
 }
 
 }  // namespace
+
+std::vector<std::string> TagsIn(std::string_view expression) {
+  std::vector<std::string> tags;
+  if (Trim(expression) == "*") return tags;
+  for (std::string_view rest = expression; !rest.empty();) {
+    if (const std::string_view tag = Trim(TakeUntil(rest, "||")); !tag.empty()) {
+      tags.emplace_back(tag);
+    }
+  }
+  return tags;
+}
 
 Result<Filter> CompileFilter(std::string_view language, std::string_view expression) {
   if (expression.size() > kMaxExpressionBytes) {

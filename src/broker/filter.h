@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,9 @@ constexpr size_t kMaxExpressionBytes = 32 * kKiB;
 
 // Null lets every message through.
 using Filter = std::shared_ptr<const wire::MessageFilter>;
+
+// The tags that an expression in the language "TAG" names, in its order. "*" names none.
+std::vector<std::string> TagsIn(std::string_view expression);
 
 // In the language "TAG", an expression is "*", empty, or tags joined by "||". In "SQL92",
 // it is a condition on the message's properties. See docs/filters.md. Fails with kBadFilter.

@@ -1,10 +1,9 @@
-#include <boost/json.hpp>
-
 #include "broker/groups.h"
 #include "broker/names.h"
 #include "broker/topics.h"
 #include "node/division.h"
 #include "remoting/handlers.h"
+#include "remoting/json.h"
 #include "wire/json_body.h"
 
 namespace settle::remoting {
@@ -63,14 +62,13 @@ Status HandleQueryAssignment(Call& call) {
     SETTLE_ASSIGN(queues, ShareByOffset(call, request, seat.topic.config));
   }
 
-  boost::json::array assignments;
+  Json assignments = Json::Array();
   for (const int32_t queue : queues) {
-    assignments.push_back(boost::json::object{
-        {"messageQueue",
-         {{"brokerName", ledger.rules().broker}, {"queueId", queue}, {"topic", request.topic}}},
-        {"mode", by_lease ? "POP" : "PULL"}});
+    assignments.Add(
+        Json::Object({{"messageQueue", QueueJson(ledger.rules().broker, request.topic, queue)},
+                      {"mode", by_lease ? "POP" : "PULL"}}));
   }
-  call.Reply({}, serialize(boost::json::object{{"messageQueueAssignments", assignments}}));
+  call.Reply({}, Json::Object({{"messageQueueAssignments", assignments}}).text());
   return {};
 }
 

@@ -1,3 +1,4 @@
+#include "broker/filter.h"
 #include "remoting/handlers.h"
 #include "remoting/reports.h"
 
@@ -14,12 +15,9 @@ Json ConnectionJson(const Connection& connection, std::string_view client_id) {
 
 Json SubscriptionJson(const wire::Subscription& subscription) {
   // Tools use these to say whether a group has passed over a message.
-  Json tags = Json::Array();
-  if (subscription.language == wire::kTagLanguage && Trim(subscription.expression) != "*") {
-    for (std::string_view rest = subscription.expression; !rest.empty();) {
-      if (const std::string_view tag = Trim(TakeUntil(rest, "||")); !tag.empty()) tags.Add(tag);
-    }
-  }
+  const Json tags = subscription.language == wire::kTagLanguage
+                        ? Json::ArrayOf(broker::TagsIn(subscription.expression))
+                        : Json::Array();
   return Json::Object({{"expressionType", subscription.language},
                        {"subString", subscription.expression},
                        {"subVersion", subscription.version},

@@ -1,6 +1,7 @@
 #include "broker/names.h"
 #include "remoting/handlers.h"
 #include "remoting/pop_handle.h"
+#include "remoting/reports.h"
 
 namespace settle::remoting {
 namespace {
@@ -29,8 +30,7 @@ Result<Presented> ReadReceipt(Call& call) {
   if (handle->retry) topic_name = SourceTopicOf(topic_name, group_name);
 
   const broker::State& state = call.node().ledger.state();
-  const broker::Group* group = state.groups.Find(group_name);
-  if (group == nullptr) return Fail(Code::kNoGroup, "group {} does not exist", Quoted(group_name));
+  SETTLE_ASSIGN(const broker::Group* group, FindGroup(state, group_name));
   const broker::Topic* topic = state.topics.Find(topic_name);
   if (topic == nullptr) return Fail(Code::kNoTopic, "topic {} does not exist", Quoted(topic_name));
   // With no such queue, there is no such lease either.

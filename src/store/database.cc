@@ -4,6 +4,14 @@
 
 namespace settle::store {
 
+Status AddRangeRemovals(const Database& database, std::string_view from, std::string_view to,
+                        RowChanges& changes) {
+  return database.Scan(from, to, [&changes](auto key, auto /*value*/) {
+    changes.emplace(key, std::nullopt);
+    return true;
+  });
+}
+
 Status EraseRows(Database& database, std::string from, std::string_view to) {
   constexpr size_t kRowsAtOnce = 16 * kKiB;
   while (true) {

@@ -37,6 +37,10 @@ class Database {
   virtual Status CopyTo(const std::string& path) = 0;
 };
 
+// Adds the removal of each row in the range to `changes`, for the caller to write.
+Status AddRangeRemovals(const Database& database, std::string_view from, std::string_view to,
+                        RowChanges& changes);
+
 // Removes the rows in the range, a few at a time.
 Status EraseRows(Database& database, std::string from, std::string_view to);
 

@@ -149,11 +149,8 @@ Result<IndexEntry> SavedIndex::At(QueueId queue, QueueOffset offset) const {
 }
 
 Status SavedIndex::AddRemovals(const QueueRange& range, RowChanges& rows) const {
-  return database_.Scan(QueueRowKey(range.queue, range.begin), QueueRowKey(range.queue, range.end),
-                        [&rows](std::string_view key, std::string_view /*row*/) {
-                          rows.emplace(key, std::nullopt);
-                          return true;
-                        });
+  return AddRangeRemovals(database_, QueueRowKey(range.queue, range.begin),
+                          QueueRowKey(range.queue, range.end), rows);
 }
 
 }  // namespace settle::store

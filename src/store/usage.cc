@@ -58,10 +58,7 @@ Status ForEachUsage(const Database& database, Position from, Position to,
 Status ReplaceUsage(Database& database, Position from, Position to,
                     const std::vector<Usage>& left) {
   RowChanges rows;
-  SETTLE_TRY(database.Scan(UsagePrefix(from), UsagePrefix(to), [&rows](auto key, auto /*row*/) {
-    rows.emplace(key, std::nullopt);
-    return true;
-  }));
+  SETTLE_TRY(AddRangeRemovals(database, UsagePrefix(from), UsagePrefix(to), rows));
   if (!left.empty()) rows[UsagePrefix(from)] = Encode(left);
   return database.Write(rows);
 }
