@@ -19,11 +19,12 @@ include(cmake/Rooms.cmake)
 
 # Each room may use only the rooms that it names.
 settle_room(base USES tl::expected fmt::fmt Boost::headers Threads::Threads
-            PRIVATE spdlog::spdlog PkgConfig::isal)
+            PRIVATE spdlog::spdlog OpenSSL::Crypto PkgConfig::isal PkgConfig::xxhash)
+target_include_directories(settle_base PUBLIC include)
 settle_room(wire USES settle_base Boost::json PRIVATE simdjson::simdjson)
 settle_room(net USES settle_base)
 settle_room(sdk USES settle_net settle_wire)
-settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb PkgConfig::xxhash)
+settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb)
 settle_room(broker USES settle_base settle_wire)
 settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)

@@ -46,9 +46,10 @@ install_server_packages() {
   # Debian 12's default Boost is too old.
   if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost_version=1.81; fi
   install_packages ccache cmake g++ mold ninja-build pkgconf \
-    "libboost$boost_version-dev" "libboost-json$boost_version-dev" libcli11-dev libexpected-dev \
-    libfmt-dev libisal-dev librocksdb-dev libsimdjson-dev libspdlog-dev libtomlplusplus-dev \
-    libxxhash-dev
+    "libboost$boost_version-dev" "libboost-json$boost_version-dev" \
+    "libboost-url$boost_version-dev" libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev \
+    libisal-dev libmariadb-dev libpq-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
+    libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
 }
 
 install_client_toolchains() {

@@ -9,6 +9,7 @@ wire::ResultCode ResultCodeOf(Code code) {
     case Code::kInvalid:
       return kBadParameter;
     case Code::kBadMessage:
+    case Code::kMismatch:
       return kIllegalMessage;
     case Code::kBadFilter:
       return kBadFilter;
@@ -32,6 +33,7 @@ wire::ResultCode ResultCodeOf(Code code) {
     case Code::kBusy:
     case Code::kNoSpace:
       return kUnavailable;
+    case Code::kUnknownOutcome:
     case Code::kIo:
     case Code::kCorrupt:
       break;

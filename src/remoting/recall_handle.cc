@@ -1,22 +1,19 @@
 #include "remoting/recall_handle.h"
 
-#include <boost/beast/core/detail/base64.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "base/text.h"
 
 namespace settle::remoting {
-
-namespace base64 = boost::beast::detail::base64;
 
 std::string RecallHandle::ToText(std::string_view broker_name) const {
   const std::string words =
       fmt::format("v1 {} {} {} {} {} {}", topic, broker_name, ToMillis(timer.due), client_id,
                   Raw(message), Raw(timer.set_at));
-  std::string text(base64::encoded_size(words.size()), '\0');
-  base64::encode(text.data(), words.data(), words.size());
+  std::string text = ToBase64(words);
   std::ranges::replace(text, '+', '-');
   std::ranges::replace(text, '/', '_');
   return text;
@@ -26,8 +23,7 @@ std::optional<RecallHandle> RecallHandle::FromText(std::string_view url_safe) {
   std::string text(url_safe);
   std::ranges::replace(text, '-', '+');
   std::ranges::replace(text, '_', '/');
-  std::string decoded(text.size(), '\0');
-  decoded.resize(base64::decode(decoded.data(), text.data(), text.size()).first);
+  const std::string decoded = FromBase64(text).value_or("");
 
   // The client's id may have spaces in it, so our two words are taken from the end.
   std::string_view words = decoded;

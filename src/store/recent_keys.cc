@@ -1,18 +1,16 @@
 #include "store/recent_keys.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "base/check.h"
+#include "base/checksum.h"
 
 namespace settle::store {
 
 KeyHash HashKey(TopicId topic, KeyKind kind, std::string_view key) {
-  return KeyHash{
-      XXH3_64bits_withSeed(key.data(), key.size(), uint64_t{Raw(topic)} << 8 | Raw(kind))};
+  return KeyHash{Hash64(key, uint64_t{Raw(topic)} << 8 | Raw(kind))};
 }
 
 void RecentKeys::Add(KeyHash hash, Position position, WallTime stored_at) {

@@ -1,0 +1,42 @@
+#include "base/secrets.h"
+
+#include <boost/algorithm/hex.hpp>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+#include <sys/random.h>
+
+#include "base/check.h"
+
+namespace settle {
+namespace {
+
+const unsigned char* In(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
+
+unsigned char* Out(std::string& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
+
+}  // namespace
+
+std::string RandomBytes(size_t count) {
+  std::string bytes(count, '\0');
+  SETTLE_CHECK(::getentropy(bytes.data(), count) == 0);
+  return bytes;
+}
+
+std::string RandomToken() { return boost::algorithm::hex_lower(RandomBytes(16)); }
+
+std::string Sha256(std::string_view bytes) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SETTLE_CHECK(SHA256(In(bytes), bytes.size(), Out(digest)) != nullptr);
+  return digest;
+}
+
+std::string HmacSha256(std::string_view key, std::string_view bytes) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SETTLE_CHECK(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), In(bytes), bytes.size(),
+                    Out(digest), nullptr) != nullptr);
+  return digest;
+}
+
+}  // namespace settle

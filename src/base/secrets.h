@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Cryptography. Results are raw bytes. Thread-safe.
+namespace settle {
+
+// Requires: count <= 256.
+std::string RandomBytes(size_t count);
+
+// 128 random bits, as 32 hex digits.
+std::string RandomToken();
+
+std::string Sha256(std::string_view bytes);
+std::string HmacSha256(std::string_view key, std::string_view bytes);
+
+}  // namespace settle
