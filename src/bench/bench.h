@@ -38,6 +38,8 @@ struct Options {
   double delay = 0;
   // Seconds to wait for a connection or a reply.
   double timeout = 10;
+  // Give each message an IDEMPOTENCY_KEY that no other has, in this run or another.
+  bool idempotency_keys = false;
   // Print one line of JSON rather than one for people.
   bool json = false;
 };

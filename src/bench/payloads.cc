@@ -48,16 +48,33 @@ char GradeOf(uint64_t number) {
   return static_cast<char>('0' + ((number + scrambled) % 4));
 }
 
+// One to one, and looks random: the last step of SplitMix64.
+uint64_t Scramble(uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31);
+}
+
+void WriteNumber(char* to, uint64_t number) {
+  std::array<char, sizeof number> bytes{};
+  StoreBig(bytes.data(), number);
+  boost::algorithm::hex(bytes.begin(), bytes.end(), to);
+}
+
 }  // namespace
 
-Payloads::Payloads(size_t body_bytes, uint64_t seed)
+Payloads::Payloads(size_t body_bytes, uint64_t seed, bool idempotency_keys)
     : body_bytes_(body_bytes),
+      seed_(seed),
       noise_(Noise(kWindowStarts + body_bytes, seed)),
       key_number_at_(AppendNumbered(properties_, wire::property::kKeys, ~seed)),
       id_number_at_(AppendNumbered(properties_, wire::property::kClientId, seed)),
       tag_grade_at_(AppendGraded(properties_, wire::property::kTag, kWantedTag)),
       grade_at_(AppendGraded(properties_, "grade", "0")) {
   wire::AppendProperty(properties_, kWaitForStore, "true");
+  if (idempotency_keys) {
+    idempotency_key_at_ = AppendNumbered(properties_, "IDEMPOTENCY_KEY", 0) - kNumberDigits;
+  }
   common_properties_size_ = properties_.size();
   wire::AppendProperty(batch_properties_, kWaitForStore, "true");
 }
@@ -66,9 +83,12 @@ Payload Payloads::Single(std::initializer_list<wire::Field> more_properties) {
   properties_.resize(common_properties_size_);
   for (const auto& [name, value] : more_properties) wire::AppendProperty(properties_, name, value);
   properties_[tag_grade_at_] = properties_[grade_at_] = GradeOf(made_);
-  std::array<char, sizeof made_> number{};
-  StoreBig(number.data(), ++made_);
-  boost::algorithm::hex(number.begin(), number.end(), &properties_[key_number_at_]);
+  WriteNumber(&properties_[key_number_at_], ++made_);
+  if (idempotency_key_at_) {
+    const uint64_t unique = Scramble(seed_ + made_);
+    WriteNumber(&properties_[*idempotency_key_at_], unique);
+    WriteNumber(&properties_[*idempotency_key_at_ + kNumberDigits], Scramble(unique ^ seed_));
+  }
   std::copy_n(&properties_[key_number_at_], kNumberDigits, &properties_[id_number_at_]);
   const size_t start = made_ * body_bytes_ % kWindowStarts;
   return {.properties = properties_, .body = std::string_view(noise_).substr(start, body_bytes_)};

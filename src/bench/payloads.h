@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,7 +26,7 @@ struct Payload {
 class Payloads {
  public:
   // Generators with different seeds share no keys or ids.
-  Payloads(size_t body_bytes, uint64_t seed);
+  Payloads(size_t body_bytes, uint64_t seed, bool idempotency_keys = false);
 
   Payload Single(std::initializer_list<wire::Field> more_properties = {});
   Payload Batch(size_t messages);
@@ -34,12 +35,14 @@ class Payloads {
 
  private:
   size_t body_bytes_;
+  uint64_t seed_;
   std::string noise_;  // Each body is a window on this.
   std::string properties_;
   size_t key_number_at_;  // Where in properties_ the message's number goes.
   size_t id_number_at_;
   size_t tag_grade_at_;
   size_t grade_at_;
+  std::optional<size_t> idempotency_key_at_;
   size_t common_properties_size_;
   std::string batch_properties_;
   std::string batch_;

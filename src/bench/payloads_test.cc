@@ -35,6 +35,22 @@ TEST(Payloads, GivesEachMessageATagAndItsOwnKeyIdAndBody) {
   EXPECT_EQ(bodies.size(), 1000);
 }
 
+TEST(Payloads, GivesIdempotencyKeysThatDifferAndComeInNoOrder) {
+  EXPECT_EQ(wire::FindProperty(Payloads(1, 1).Single().properties, "IDEMPOTENCY_KEY"), "");
+  std::set<std::string> keys;
+  std::set<char> initials;
+  for (const uint64_t seed : {1, 2}) {
+    Payloads payloads(1, seed, /*idempotency_keys=*/true);
+    for (int i = 0; i < 500; ++i) {
+      const auto key = wire::FindProperty(payloads.Single().properties, "IDEMPOTENCY_KEY");
+      keys.emplace(key);
+      initials.insert(key.at(0));
+    }
+  }
+  EXPECT_EQ(keys.size(), 1000);
+  EXPECT_EQ(initials.size(), 16);
+}
+
 TEST(Payloads, GivesEachOfFourQueuesItsShareOfTheWantedTag) {
   Payloads payloads(1, 1);
   std::array<int, 4> wanted{};

@@ -21,7 +21,7 @@ class Sender {
         options_(options),
         queues_(queues),
         sending_(sending),
-        payloads_(options.body_bytes, RandomSeed()),
+        payloads_(options.body_bytes, RandomSeed(), options.idempotency_keys),
         lanes_(options.in_flight),
         loop_(session, options, [this](size_t lane, uint64_t messages) { Send(lane, messages); }) {}
 

@@ -40,6 +40,8 @@ Examples:
                             "How far ahead timers are set; 0 is an hour for set-timers, else 2 s"),
               SecondsOption("--timeout", options->timeout,
                             "How long to wait for a connection or a reply"),
+              SwitchOption("--idempotency-keys", options->idempotency_keys,
+                           "Give each message a random IDEMPOTENCY_KEY of its own"),
               SwitchOption("--json", options->json, "Print the report as one line of JSON"),
           },
       .run = [options] { return bench::Run(*options); }};
