@@ -43,6 +43,18 @@ Status ReadAdvertise(std::string_view text, Settings& into) {
   return {};
 }
 
+Status ReadHttpHosts(std::string_view text, Settings& into) {
+  std::vector<std::string> hosts;
+  for (std::string_view rest = text; !rest.empty();) {
+    Result<HostPort> where = HostPort::Parse(Trim(TakeUntil(rest, ",")), 0);
+    if (!where || where->port != 0) return MustBe(text, "host names with no port, between commas");
+    for (char& letter : where->host) letter = static_cast<char>(std::tolower(letter));
+    hosts.push_back(std::move(where->host));
+  }
+  into.http_hosts = std::move(hosts);
+  return {};
+}
+
 Status ReadFlush(std::string_view text, Settings& into) {
   if (text != "sync" && text != "async") return MustBe(text, "sync or async");
   into.flush = text == "sync" ? Flush::kSync : Flush::kAsync;
@@ -62,6 +74,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {"advertise", ValueType::kText, "HOST[:PORT]",
      "The broker's address as clients must dial it, from outside a container or NAT",
      ReadAdvertise},
+    {"http_hosts", ValueType::kText, "NAME,...",
+     "Further host names by which the HTTP API may be reached", ReadHttpHosts},
     {"port_offset", ValueType::kNumber, "N", "Added to every port (default: 0)",
      [](std::string_view text, Settings& into) {
        return ReadNumber(text, 1 - kLowestPort, 65535 - kHighestPort, into.port_offset);

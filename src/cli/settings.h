@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/address.h"
 #include "base/time.h"
@@ -16,6 +18,7 @@ struct Settings {
   std::filesystem::path data = "settle-data";
   Address bind = *Address::Parse("127.0.0.1", 0);
   std::optional<HostPort> advertise;  // With the broker's port, offset included, if none was given.
+  std::vector<std::string> http_hosts;  // In lower case, and with no port.
   int port_offset = 0;
   bool insecure = false;
   Flush flush = Flush::kSync;
