@@ -21,8 +21,10 @@ include(cmake/Rooms.cmake)
 settle_room(base USES tl::expected fmt::fmt Boost::headers Threads::Threads
             PRIVATE spdlog::spdlog OpenSSL::Crypto PkgConfig::isal PkgConfig::xxhash)
 target_include_directories(settle_base PUBLIC include)
-settle_room(wire USES settle_base Boost::json PRIVATE simdjson::simdjson)
+settle_room(wire USES settle_base Boost::json
+            PRIVATE simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
 settle_room(net USES settle_base)
+settle_room(http_client USES settle_base PRIVATE CURL::libcurl)
 settle_room(sdk USES settle_net settle_wire)
 settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb)
 settle_room(broker USES settle_base settle_wire)

@@ -48,8 +48,8 @@ install_server_packages() {
   install_packages ccache cmake g++ mold ninja-build pkgconf \
     "libboost$boost_version-dev" "libboost-json$boost_version-dev" \
     "libboost-url$boost_version-dev" libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev \
-    libisal-dev libmariadb-dev libpq-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
-    libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
+    libisal-dev liblz4-dev libmariadb-dev libpq-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
+    libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev libzstd-dev zlib1g-dev
 }
 
 install_client_toolchains() {

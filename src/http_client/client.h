@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "base/result.h"
+#include "http_client/request.h"
+
+namespace settle::http_client {
+
+// Makes one request at a time, and keeps the connection for the next. Only Interrupt() is
+// thread-safe.
+class Client {
+ public:
+  Client();
+  ~Client();
+
+  // Blocks until there is a reply, of any status. Fails with
+  //   kInvalid         if the request is malformed,
+  //   kUnavailable     if it was never sent,
+  //   kUnknownOutcome  if it may have been, and no whole reply came or the reply was too long.
+  // The message does not name the URL.
+  Result<Reply> Send(Request request);
+
+  // Makes the Send() in progress, and every later one, fail at once.
+  void Interrupt();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace settle::http_client

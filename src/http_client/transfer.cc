@@ -1,0 +1,161 @@
+#include "http_client/transfer.h"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "base/check.h"
+#include "base/durations.h"
+#include "base/text.h"
+
+namespace settle::http_client {
+namespace {
+
+constexpr size_t kMaxReplyHeaderBytes = 64 * kKiB;
+
+void StartLibcurl() {
+  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
+  SETTLE_CHECK(kStarted == CURLE_OK);
+}
+
+bool HasControls(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
+}
+
+}  // namespace
+
+Multi NewMulti() {
+  StartLibcurl();
+  Multi multi(curl_multi_init());
+  SETTLE_CHECK(multi != nullptr);
+  return multi;
+}
+
+void Append(TextList& list, const std::string& text) {
+  list.reset(curl_slist_append(list.release(), text.c_str()));
+  SETTLE_CHECK(list != nullptr);
+}
+
+Transfer::Transfer() {
+  StartLibcurl();
+  handle_.reset(curl_easy_init());
+  SETTLE_CHECK(handle_ != nullptr);
+  curl_easy_setopt(handle(), CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(handle(), CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  curl_easy_setopt(handle(), CURLOPT_PROXY, "");
+  curl_easy_setopt(handle(), CURLOPT_PATH_AS_IS, 1L);
+  curl_easy_setopt(handle(), CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle(), CURLOPT_TCP_KEEPALIVE, 1L);
+  // Otherwise giving up on a request waits for its name look-up.
+  curl_easy_setopt(handle(), CURLOPT_QUICK_EXIT, 1L);
+  curl_easy_setopt(handle(), CURLOPT_USERAGENT, "Settle");
+  curl_easy_setopt(handle(), CURLOPT_ERRORBUFFER, error_.data());
+  curl_easy_setopt(handle(), CURLOPT_PREREQFUNCTION, &OnSending);
+  curl_easy_setopt(handle(), CURLOPT_PREREQDATA, this);
+  curl_easy_setopt(handle(), CURLOPT_HEADERFUNCTION, &OnHeader);
+  curl_easy_setopt(handle(), CURLOPT_HEADERDATA, this);
+  curl_easy_setopt(handle(), CURLOPT_WRITEFUNCTION, &OnBody);
+  curl_easy_setopt(handle(), CURLOPT_WRITEDATA, this);
+}
+
+Status Transfer::Prepare(Request request) {
+  request_ = std::move(request);
+  reply_ = {};
+  header_bytes_ = 0;
+  sent_ = false;
+  error_[0] = '\0';
+  if (HasControls(request_.method) || HasControls(request_.url)) {
+    return Fail(Code::kInvalid, "the URL has a control character");
+  }
+  SETTLE_TRY(SetHeaders());
+  curl_easy_setopt(handle(), CURLOPT_URL, request_.url.c_str());
+  // To libcurl, zero means for ever.
+  curl_easy_setopt(handle(), CURLOPT_TIMEOUT_MS, long{std::max(request_.timeout, 1ms).count()});
+  curl_easy_setopt(handle(), CURLOPT_CUSTOMREQUEST, request_.method.c_str());
+  curl_easy_setopt(handle(), CURLOPT_HTTPGET, 1L);
+  if (request_.method == "HEAD") {
+    curl_easy_setopt(handle(), CURLOPT_NOBODY, 1L);
+  } else if (request_.method != "GET") {
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request_.body.size()));
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDS, request_.body.data());
+  }
+  return {};
+}
+
+Status Transfer::SetHeaders() {
+  headers_.reset();
+  for (const auto& [name, value] : request_.headers) {
+    if (HasControls(name) || HasControls(value)) {
+      return Fail(Code::kInvalid, "the header {} has a control character", Quoted(name));
+    }
+    Append(headers_, value.empty() ? name + ";" : fmt::format("{}: {}", name, value));
+  }
+  // These keep libcurl from adding its own: a form's type, and a pause before a large body.
+  Append(headers_, "Content-Type:");
+  Append(headers_, "Expect:");
+  curl_easy_setopt(handle(), CURLOPT_HTTPHEADER, headers_.get());
+  return {};
+}
+
+Result<Reply> Transfer::Finish(CURLcode verdict) {
+  std::string().swap(request_.body);
+  if (verdict == CURLE_URL_MALFORMAT || verdict == CURLE_UNSUPPORTED_PROTOCOL) {
+    if (!sent_) return Fail(Code::kInvalid, "that is not an http or https URL");
+  }
+  if (verdict != CURLE_OK && !reply_.cut_short) return Fail({FailureCode(), Explain(verdict)});
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  reply_.status = static_cast<int>(status);
+  return std::move(reply_);
+}
+
+Code Transfer::FailureCode() const { return sent_ ? Code::kUnknownOutcome : Code::kUnavailable; }
+
+std::string Transfer::Explain(CURLcode verdict) const {
+  if (verdict == CURLE_OPERATION_TIMEDOUT) {
+    return fmt::format("no {} within {}", sent_ ? "answer" : "connection",
+                       DurationText(request_.timeout));
+  }
+  if (verdict == CURLE_ABORTED_BY_CALLBACK || verdict == CURLE_GOT_NOTHING) {
+    return "the connection closed without an answer";
+  }
+  if (header_bytes_ > kMaxReplyHeaderBytes) return "the reply's headers are too long";
+  long number = 0;
+  curl_easy_getinfo(handle(), CURLINFO_OS_ERRNO, &number);
+  if (verdict == CURLE_COULDNT_CONNECT && number != 0) {
+    return "cannot connect: " + std::generic_category().message(static_cast<int>(number));
+  }
+  return EscapeControls(error_[0] != '\0' ? error_.data() : curl_easy_strerror(verdict));
+}
+
+int Transfer::OnSending(void* self, char* /*ip*/, char* /*own_ip*/, int /*port*/,
+                        int /*own_port*/) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  const bool again = std::exchange(transfer.sent_, true);
+  return again && !transfer.request_.harmless_to_repeat ? CURL_PREREQFUNC_ABORT
+                                                        : CURL_PREREQFUNC_OK;
+}
+
+size_t Transfer::OnHeader(char* bytes, size_t /*one*/, size_t size, void* self) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  transfer.header_bytes_ += size;
+  if (transfer.header_bytes_ > kMaxReplyHeaderBytes) return 0;
+  std::string_view line(bytes, size);
+  const std::string_view name = TakeUntil(line, ":");
+  if (!line.empty()) {
+    transfer.reply_.headers.push_back({std::string(name), std::string(Trim(line))});
+  }
+  return size;
+}
+
+size_t Transfer::OnBody(char* bytes, size_t /*one*/, size_t size, void* self) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  Reply& reply = transfer.reply_;
+  const size_t taken = std::min(size, transfer.request_.max_reply_bytes - reply.body.size());
+  reply.body.append(bytes, taken);
+  reply.cut_short = taken < size;
+  return taken;
+}
+
+}  // namespace settle::http_client
