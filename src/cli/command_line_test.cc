@@ -27,9 +27,15 @@ struct CommandLine : testing::Test {
                              ran = true;
                              return outcome;
                            }};
+    const Command run{
+        .name = "run",
+        .arguments = {{"NAME", "", AppendText(words)}, {"COMMAND...", "", AppendText(words)}},
+        .options = {Required({"--as", "USER", "", AppendText(words)})},
+        .run_for_status = [] { return 42; }};
     const Command program{
         .name = "settle",
-        .subcommands = {{.name = "topic", .subcommands = {send}}, ServeCommand(), BenchCommand()}};
+        .subcommands = {
+            {.name = "topic", .subcommands = {send, run}}, ServeCommand(), BenchCommand()}};
     out.str("");
     errors.str("");
     return RunCommandLine(program, arguments, out, errors);
@@ -45,6 +51,7 @@ struct CommandLine : testing::Test {
   uint8_t count = 7;
   double wait = 0;
   bool json = false;
+  std::vector<std::string> words;
   Status prepared;
   Status outcome;
   bool ran = false;
@@ -61,6 +68,16 @@ TEST_F(CommandLine, SetsOptionsThenRuns) {
 
   EXPECT_EQ(Type({"topic", "send", "--json=false"}), 0);
   EXPECT_FALSE(json);
+}
+
+TEST_F(CommandLine, TakesArgumentsByPlaceAndLeavesThoseAfterDashesAlone) {
+  EXPECT_EQ(Type({"topic", "run", "send", "--as=a", "--as=b", "--", "ls", "--help", "--", ""}), 42);
+  EXPECT_THAT(words, testing::ElementsAre("send", "ls", "--help", "--", "", "a", "b"));
+
+  ExpectUsageError({"topic", "run", "--as=a", "name"}, "COMMAND... is missing");
+  ExpectUsageError({"topic", "run", "name", "ls"}, "--as is missing");
+  ExpectUsageError({"topic", "run", "name", "ls", "-l"}, "unknown option '-l'");
+  ExpectUsageError({"topic", "send", "--", "more"}, "unexpected 'more'");
 }
 
 TEST_F(CommandLine, PrintsHelpAndVersionWithoutRunning) {

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/command.h"
 #include "cli/values.h"
@@ -18,12 +19,29 @@ std::string WithDefault(std::string_view help, const T& value) {
   return fmt::format("{} (default: {})", help, value);
 }
 
+inline auto StoreText(std::string& into) {
+  return [&into](std::string_view text) {
+    into = text;
+    return Status();
+  };
+}
+
+inline auto AppendText(std::vector<std::string>& into) {
+  return [&into](std::string_view text) {
+    into.emplace_back(text);
+    return Status();
+  };
+}
+
 inline Option TextOption(const char* name, const char* value_name, std::string& into,
                          std::string_view help) {
-  return {name, value_name, WithDefault(help, into), [&into](std::string_view text) {
-            into = text;
-            return Status();
-          }};
+  return {name, value_name, into.empty() ? std::string(help) : WithDefault(help, into),
+          StoreText(into)};
+}
+
+inline Option Required(Option option) {
+  option.required = true;
+  return option;
 }
 
 template <std::unsigned_integral T>
