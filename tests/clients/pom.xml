@@ -91,6 +91,7 @@
             <directory>harness</directory>
             <directory>java/src</directory>
             <directory>spring/src</directory>
+            <directory>../../examples</directory>
           </sourceDirectories>
         </configuration>
         <dependencies>
