@@ -25,6 +25,7 @@ settle_room(wire USES settle_base Boost::json
             PRIVATE simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
 settle_room(net USES settle_base)
 settle_room(http_client USES settle_base PRIVATE CURL::libcurl)
+settle_room(api_client USES settle_http_client Boost::json)
 settle_room(sdk USES settle_net settle_wire)
 settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb)
 settle_room(broker USES settle_base settle_wire)

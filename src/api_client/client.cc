@@ -1,0 +1,89 @@
+#include "api_client/client.h"
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
+#include <algorithm>
+
+#include "base/address.h"
+#include "base/api.h"
+#include "base/text.h"
+
+namespace settle::api_client {
+namespace {
+
+namespace json = boost::json;
+
+Result<std::string> BaseUrlOf(std::string_view server) {
+  // Errors show the URL.
+  if (server.find('@') != std::string_view::npos) {
+    return Fail(Code::kInvalid, "the server's address cannot have a user or a password");
+  }
+  while (server.ends_with('/')) server.remove_suffix(1);
+  if (server.starts_with("http://") || server.starts_with("https://")) return std::string(server);
+  const Result<HostPort> where = HostPort::Parse(server, kHttpPort);
+  if (where) return "http://" + where->ToString();
+  return Fail(Code::kInvalid, "the server is {}, but must be an http or https URL, or HOST[:PORT]",
+              Quoted(server));
+}
+
+std::optional<Error> ProblemIn(const json::value& body) {
+  const json::object* problem = body.if_object();
+  if (problem == nullptr) return std::nullopt;
+  const json::value* code = problem->if_contains("code");
+  const json::value* detail = problem->if_contains("detail");
+  if (code == nullptr || !code->is_string() || detail == nullptr || !detail->is_string()) {
+    return std::nullopt;
+  }
+  const auto* known =
+      std::ranges::find(kApiCodes, std::string_view(code->get_string()), &ApiCode::name);
+  return Error{known != kApiCodes.end() ? known->code : Code::kIo,
+               std::string(detail->get_string())};
+}
+
+}  // namespace
+
+std::string Segment(std::string_view name) {
+  // Left plain, these would be steps in the path.
+  if (name == ".") return "%2E";
+  if (name == "..") return "%2E%2E";
+  return http_client::PercentEncoded(name);
+}
+
+Client::Client(std::string_view server) : base_url_(BaseUrlOf(server)) {}
+
+Result<json::value> Client::Get(std::string_view path, Duration timeout) {
+  return Call({.url = std::string(path), .timeout = timeout, .harmless_to_repeat = true});
+}
+
+Result<json::value> Client::Post(std::string_view path, const json::object& body,
+                                 Duration timeout) {
+  return Call({.method = "POST",
+               .url = std::string(path),
+               .headers = {{"Content-Type", "application/json"}},
+               .body = json::serialize(body),
+               .timeout = timeout});
+}
+
+Result<json::value> Client::Delete(std::string_view path) {
+  return Call({.method = "DELETE", .url = std::string(path)});
+}
+
+Result<json::value> Client::Call(http_client::Request request) {
+  SETTLE_TRY(base_url_);
+  request.url.insert(0, *base_url_);
+  const Result<http_client::Reply> reply = client_.Send(std::move(request));
+  if (!reply) {
+    return Fail(reply.error().code, "no answer from Settle at {}: {}", *base_url_,
+                reply.error().message);
+  }
+  json::error_code not_json;
+  json::value body = json::parse(reply->body, not_json);
+  if (!not_json && reply->status / 100 == 2) return body;
+  if (std::optional<Error> problem = ProblemIn(body)) return Fail(std::move(*problem));
+  // A proxy that gave up, perhaps.
+  return Fail(Code::kUnknownOutcome, "{} answered with status {}, and not as Settle does: {}",
+              *base_url_, reply->status, Quoted(reply->body));
+}
+
+}  // namespace settle::api_client

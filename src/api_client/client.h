@@ -1,0 +1,46 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "base/time.h"
+#include "http_client/client.h"
+
+namespace settle::api_client {
+
+// A name as one segment of a path.
+std::string Segment(std::string_view name);
+
+// Calls Settle's HTTP API, one request at a time, and keeps the connection for the next. Only
+// Interrupt() is thread-safe.
+//
+// Each call blocks, and gives the reply's body, or the Error that the server met. It fails with
+// kUnavailable if the request never got there, and with kUnknownOutcome if no answer came.
+class Client {
+ public:
+  static constexpr Duration kUsualTimeout = 30s;
+
+  // `server` is a URL or HOST[:PORT]. If it is neither, each call fails with kInvalid.
+  explicit Client(std::string_view server);
+
+  // `path` is from the root, and may have a query: "/v1/parked?limit=10".
+  Result<boost::json::value> Get(std::string_view path, Duration timeout = kUsualTimeout);
+  Result<boost::json::value> Post(std::string_view path, const boost::json::object& body = {},
+                                  Duration timeout = kUsualTimeout);
+  Result<boost::json::value> Delete(std::string_view path);
+
+  // For any other request. Its `url` is a path.
+  Result<boost::json::value> Call(http_client::Request request);
+
+  // Makes the call in progress, and every later one, fail at once.
+  void Interrupt() { client_.Interrupt(); }
+
+ private:
+  Result<std::string> base_url_;
+  http_client::Client client_;
+};
+
+}  // namespace settle::api_client
