@@ -30,6 +30,7 @@ struct FakePeer::Link : std::enable_shared_from_this<Link> {
   int writes = 0;
   bool connected = false;
   bool hung_up = false;
+  bool output_ended = false;
   Task on_readable;
   Task on_writable;
 };
@@ -58,6 +59,8 @@ class FakePeer::NearEnd final : public Socket {
     if (!taken.empty()) ++link_->writes;
     return taken.size();
   }
+
+  void EndOutput() override { link_->output_ended = true; }
 
   void WhenReadable(Task task) override { Wait(link_->on_readable, std::move(task)); }
   void WhenWritable(Task task) override { Wait(link_->on_writable, std::move(task)); }
@@ -103,6 +106,8 @@ void FakePeer::SetWindow(size_t bytes) {
 }
 
 bool FakePeer::connected() const { return link_->connected; }
+
+bool FakePeer::output_ended() const { return link_->output_ended; }
 
 size_t FakePeer::unread() const { return link_->sent.size(); }
 

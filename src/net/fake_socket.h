@@ -29,6 +29,8 @@ class FakePeer {
 
   // Whether the near end still exists.
   [[nodiscard]] bool connected() const;
+  // Whether it has called EndOutput().
+  [[nodiscard]] bool output_ended() const;
   // How much of what was sent the socket has yet to read.
   [[nodiscard]] size_t unread() const;
   // How many writes moved any bytes.

@@ -67,6 +67,11 @@ class TcpSocket final : public Socket {
     return Outcome(written, error);
   }
 
+  void EndOutput() override {
+    error_code ignored;  // If the peer has gone, the next read says so.
+    socket_.shutdown(AsioSocket::shutdown_send, ignored);
+  }
+
   void WhenReadable(Task task) override { Wait(AsioSocket::wait_read, std::move(task)); }
   void WhenWritable(Task task) override { Wait(AsioSocket::wait_write, std::move(task)); }
 

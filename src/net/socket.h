@@ -22,6 +22,9 @@ class Socket {
   virtual Result<size_t> Read(std::span<char> into) = 0;
   virtual Result<size_t> Write(std::string_view bytes) = 0;
 
+  // Tells the peer that nothing more will be written. Reading goes on.
+  virtual void EndOutput() = 0;
+
   // Each runs `task` once, from the loop, when the call is worth making. One wait of each kind at
   // a time.
   virtual void WhenReadable(Task task) = 0;

@@ -26,7 +26,8 @@ std::string& Stream::Output() {
 }
 
 void Stream::Resume() {
-  if (!std::exchange(paused_, false)) return;
+  watching_ = false;
+  if (!std::exchange(paused_, false) || (awaiting_input_ && input_.empty())) return;
   pool_.loop_.Post([self = shared_from_this()] {
     if (!self->WantsInput()) return;
     self->Deliver(self->input_);
@@ -42,6 +43,13 @@ void Stream::Charge(int64_t bytes) {
   Account();
 }
 
+void Stream::Finish() {
+  finishing_ = true;
+  quiet_for_ = 0;
+  Output();
+  Resume();
+}
+
 void Stream::Close(Error why) {
   if (!open()) return;
   socket_.reset();
@@ -52,6 +60,11 @@ void Stream::Close(Error why) {
     Free(self->input_);
     self->OnClosed(why);
   });
+}
+
+bool Stream::WantsInput() const {
+  if (!open() || starved_) return false;
+  return !paused_ || (watching_ && input_.size() < pool_.limits_.small_frame_bytes);
 }
 
 void Stream::AwaitInput() {
@@ -89,11 +102,12 @@ bool Stream::ReadOnce(size_t at_most) {
 // `input` is either all of input_ or, if that is empty, in the pool's buffer.
 void Stream::Deliver(std::string_view input) {
   if (input.empty() || input.size() < frame_size_) return;
-  const Progress progress = Consume(input);
+  Progress progress = paused_ || finishing_ ? Progress() : Consume(input);
   if (!open()) return;
+  if (finishing_) progress = {input.size()};
   if (progress.consumed > 0) {
     pool_.OnFrame(*this);
-    frame_age_ = quiet_for_ = 0;
+    if (!finishing_) frame_age_ = quiet_for_ = 0;
   }
   if (progress.consumed > 0 || input_.empty()) {
     std::string(input.substr(progress.consumed)).swap(input_);
@@ -141,6 +155,7 @@ void Stream::Flush() {
   Free(output_);
   output_sent_ = 0;
   flush_due_ = false;
+  if (finishing_) socket_->EndOutput();
   Account();
   OnDrained();
 }
@@ -155,13 +170,17 @@ void Stream::Sweep() {
   const StreamLimits& limits = pool_.limits_;
   const size_t input_before = std::exchange(input_at_last_sweep_, input_.size());
   // A delay of our own making is not held against the peer.
-  if (WantsInput() || !output_.empty()) ++quiet_for_;
-  if (WantsInput() && !input_.empty()) ++frame_age_;
+  const bool awaited = WantsInput() && !paused_;
+  if (awaited || !output_.empty()) ++quiet_for_;
+  if (awaited && !input_.empty()) ++frame_age_;
 
+  if (finishing_ && output_.empty() && quiet_for_ > limits.finish_sweeps) {
+    return Close({Code::kUnavailable, "finished"});
+  }
   if (quiet_for_ > (pool_.silent_.contains(id_) ? limits.first_frame_sweeps : limits.idle_sweeps)) {
     return Close({Code::kForbidden, output_.empty() ? "it was idle" : "it did not read"});
   }
-  const bool keeps_others_waiting = reserved_ > 0 && !pool_.starved_.empty() && WantsInput() &&
+  const bool keeps_others_waiting = reserved_ > 0 && !pool_.starved_.empty() && awaited &&
                                     frame_age_ > 1 &&
                                     input_.size() - input_before < limits.small_frame_bytes;
   if (frame_age_ > limits.frame_sweeps || keeps_others_waiting) {

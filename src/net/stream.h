@@ -28,12 +28,18 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   // Stops calls to Consume(), and so in time stops the peer from sending.
   void Pause() { paused_ = true; }
+  // The same, but up to a small frame more is read, so that a peer that leaves is noticed.
+  void PauseAndWatch() { paused_ = watching_ = true; }
   // Offers the unconsumed input again, on a later turn.
   void Resume();
 
   // Counts other memory kept for this peer against the pool's budget; negative to give it back.
   // A stream that is charged past the pool's limit for one stream is closed.
   void Charge(int64_t bytes);
+
+  // Ends the stream once its output has gone. Closing with input unread would reset the connection
+  // and could destroy that output, so input is dropped until the peer closes or time runs out.
+  void Finish();
 
   // Drops unsent output. OnClosed() follows on a later turn.
   void Close(Error why);
@@ -51,7 +57,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   };
 
   // Takes whole frames from the front of `input`, which is valid only during the call. It may
-  // leave whole frames only if it has paused or closed the stream.
+  // leave whole frames only if it has paused, finished or closed the stream.
   virtual Progress Consume(std::string_view input) = 0;
 
   // All output has gone to the kernel.
@@ -65,7 +71,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   static constexpr size_t kBackedUpBytes = 256 * kKiB;
 
-  [[nodiscard]] bool WantsInput() const { return open() && !paused_ && !starved_; }
+  [[nodiscard]] bool WantsInput() const;
   void AwaitInput();
   void ReadInput();
   bool ReadOnce(size_t at_most);
@@ -87,6 +93,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   size_t reserved_ = 0;    // This stream's share of the pool's room for large frames.
   bool starved_ = false;   // Waiting for such a share.
   bool paused_ = false;
+  bool watching_ = false;
+  bool finishing_ = false;
   bool awaiting_input_ = false;
 
   std::string output_;

@@ -30,6 +30,7 @@ struct StreamLimits {
   int first_frame_sweeps = 30;
   int frame_sweeps = 60;
   int idle_sweeps = 120;
+  int finish_sweeps = 5;
 };
 
 // The open streams of one loop, and the memory and time limits that they share.

@@ -118,6 +118,44 @@ class Streams : public testing::Test {
   std::vector<std::shared_ptr<Probe>> probes;
 };
 
+TEST_F(Streams, AWatchedPeerMayWaitForEverButIsMissedWhenItLeaves) {
+  Probe& probe = Open();
+  probe.PauseAndWatch();
+  Send(probe, FrameOf(10));
+  for (int sweep = 0; sweep < 2 * kLimits.idle_sweeps; ++sweep) pool.Sweep();
+  EXPECT_EQ(probe.frames, Frames());
+
+  probe.Resume();
+  loop.RunAll();
+  EXPECT_EQ(probe.frames, Frames{FrameOf(10)});
+
+  probe.PauseAndWatch();
+  probe.far.HangUp();
+  loop.RunAll();
+  EXPECT_EQ(probe.fate, "closed by the other end");
+}
+
+TEST_F(Streams, FinishingSendsTheOutputAndDropsTheInputForALimitedTime) {
+  Probe& probe = Open();
+  probe.far.SetWindow(2);
+  probe.Output() = "bye";
+  probe.Finish();
+  Send(probe, FrameOf(5'000));
+  EXPECT_FALSE(probe.far.output_ended());
+  EXPECT_EQ(probe.far.Receive(), "by");
+  loop.RunAll();
+  EXPECT_EQ(probe.far.Receive(), "e");
+  EXPECT_TRUE(probe.far.output_ended());
+
+  for (int sweep = 0; sweep <= kLimits.finish_sweeps; ++sweep) {
+    Send(probe, FrameOf(10));
+    pool.Sweep();
+  }
+  loop.RunAll();
+  EXPECT_EQ(probe.frames, Frames());
+  EXPECT_EQ(probe.fate, "finished");
+}
+
 TEST_F(Streams, DeliverFramesWhereverTheyAreCut) {
   const Frames frames = {FrameOf(8), FrameOf(20, 'a'), FrameOf(1'001, 'b'), FrameOf(9, 'c')};
   const std::string bytes = frames[0] + frames[1] + frames[2] + frames[3];
