@@ -1,0 +1,84 @@
+#include "support/servers.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+
+#include "support/await.h"
+
+namespace settle::test {
+namespace {
+
+constexpr int kApiPort = 9800;
+constexpr int kNameServerPort = 9876;
+constexpr std::array kSettlePorts{kApiPort, kNameServerPort, 10909, 10911};
+
+constexpr const char* kDatabaseScript = SETTLE_SCRIPTS "/database";
+
+}  // namespace
+
+void ChildServer::Start() {
+  std::filesystem::remove(directory() / "log");
+  child_.emplace(command_, Child::Options{.log = directory() / "log"});
+  const bool started = Await([&] { return IsReady() || !child_->running(); }) && child_->running();
+  if (!started) std::cerr << command_[0] << " did not start:\n" << log();
+  SETTLE_CHECK(started);
+}
+
+std::string ChildServer::log() const {
+  std::ifstream file(directory() / "log");
+  return {std::istreambuf_iterator(file), {}};
+}
+
+bool ChildServer::IsReady() const { return ::close(ConnectTo(port_)) == 0; }
+
+SettleServer::SettleServer(const std::vector<std::string>& flags) {
+  const auto offset = [this] { return port_ - kApiPort; };
+  do {
+    port_ = FreePort();
+  } while (!std::ranges::all_of(kSettlePorts, [&](int usual) { return IsFree(usual + offset()); }));
+  command_ = {SETTLE_PROGRAM,       "serve",         "--data",
+              directory() / "data", "--port-offset", std::to_string(offset())};
+  command_.insert(command_.end(), flags.begin(), flags.end());
+  Start();
+}
+
+std::string SettleServer::name_server() const {
+  return Loopback(port_ - kApiPort + kNameServerPort);
+}
+
+bool SettleServer::IsReady() const { return log().find("\nready\n") != std::string::npos; }
+
+LockServer::LockServer(const std::string& kind, const std::vector<std::string>& settings) {
+  port_ = FreePort();
+  command_ = {"env", "JAVA_OPTIONS=-Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+              std::string(SETTLE_SCRIPTS) + "/lock-server", kind, directory(), std::to_string(port_)};
+  command_.insert(command_.end(), settings.begin(), settings.end());
+  Start();
+}
+
+// The server puts itself in the background, so a shell stays behind to end it.
+DatabaseServer::DatabaseServer(const std::string& kind) {
+  minder_.emplace(
+      std::vector<std::string>{"bash", "-c",
+                               R"(trap '"$0" kill "$2"' EXIT; "$0" start "$1" "$2" && read -r)",
+                               kDatabaseScript, kind, directory()},
+      Child::Options{.last_signal = 0});
+  url_ = minder_->ReadLine();
+  SETTLE_CHECK(!url_.empty());
+  port_ = std::stoi(url_.substr(url_.rfind(':') + 1));
+}
+
+void DatabaseServer::Kill() {
+  SETTLE_CHECK(Child({kDatabaseScript, "kill", directory()}).Wait() == 0);
+}
+
+void DatabaseServer::Start() {
+  SETTLE_CHECK(Child({kDatabaseScript, "restart", directory()}).Wait() == 0);
+}
+
+}  // namespace settle::test
