@@ -49,7 +49,8 @@ install_server_packages() {
     "libboost$boost_version-dev" "libboost-json$boost_version-dev" \
     "libboost-url$boost_version-dev" libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev \
     libisal-dev liblz4-dev libmariadb-dev libpq-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
-    libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev libzstd-dev zlib1g-dev
+    libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev \
+    libhiredis-dev libzookeeper-mt-dev libzstd-dev zlib1g-dev
 }
 
 install_client_toolchains() {
