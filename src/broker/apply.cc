@@ -123,7 +123,7 @@ struct Applier {
 
   void operator()(const Unparked& unparked) const {
     rows.Erase(ParkedKey(unparked.audit.id));
-    rows.Put(AuditKey(position), Encode(unparked.audit));
+    (*this)(Audited{unparked.audit});
     --state.parked_count;
   }
 
@@ -176,6 +176,47 @@ struct Applier {
   }
 
   void operator()(const DrainingSet& set) const { state.draining = set.draining; }
+
+  void operator()(const KeySet& set) const {
+    set.use ? rows.Put(set.key, Encode(KeyRow{position, *set.use})) : rows.Erase(set.key);
+  }
+
+  void operator()(const SourceSaved& saved) const { state.sources.Save(saved.id, saved.config); }
+
+  void operator()(const SourceSettled& settled) const {
+    state.sources.At(settled.id).settled_at = position;
+  }
+
+  void operator()(const TopicRelayed& relayed) const { state.topics.At(relayed.id).relayed = true; }
+
+  void operator()(const WriteBackQueued& queued) const {
+    rows.Put(WriteBackKey(queued.source, position), Encode(queued.write_back));
+    state.sources.At(queued.source).last_write_back = position;
+  }
+
+  void operator()(const WrittenBack& written) const {
+    state.sources.At(written.source).written_back = written.through;
+  }
+
+  void operator()(const CallbackSet& set) const {
+    state.groups.At(set.group).callback = set.callback;
+  }
+
+  void operator()(const Attempted& attempted) const {
+    rows.Put(AttemptKey(attempted.group, attempted.message, position), Encode(attempted.attempt));
+  }
+
+  void operator()(const LockSet& set) const {
+    if (!set.lock) {
+      state.locks.erase(set.name);
+    } else if (Lock& lock = state.locks[set.name] = *set.lock; lock.token == Position{}) {
+      lock.token = position;
+    }
+  }
+
+  void operator()(const Audited& audited) const {
+    rows.Put(AuditKey(position), Encode(audited.audit));
+  }
 
   Reading& Touch(Group& group, TopicId topic) const {
     Reading& reading = group.readings[topic];

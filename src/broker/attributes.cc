@@ -35,6 +35,13 @@ Result<std::vector<Duration>> ScheduleIn(const AttributeEdit& edit) {
   return schedule;
 }
 
+Result<ImpliedKey> ImpliedKeyIn(const AttributeEdit& edit) {
+  if (!edit.value) return ImpliedKey::kNone;
+  if (edit.value == "id") return ImpliedKey::kMessageId;
+  if (edit.value == "keys") return ImpliedKey::kKeys;
+  return BadAttribute(edit, "id or keys");
+}
+
 Status KeepAttribute(Attributes& attributes, const AttributeEdit& edit) {
   if (edit.name.empty()) return Fail(Code::kInvalid, "an attribute has no name");
   if (edit.value) {
@@ -65,6 +72,11 @@ Status EditAttribute(TopicConfig& config, const AttributeEdit& edit) {
     if (edit.value && config.max_bytes.value_or(0) == 0) {
       return BadAttribute(edit, "a whole number above zero");
     }
+  } else if (edit.name == "idempotency.key") {
+    SETTLE_ASSIGN(config.implied_key, ImpliedKeyIn(edit));
+  } else if (edit.name == "idempotency.window") {
+    SETTLE_ASSIGN(config.key_window, DurationIn(edit));
+    if (config.key_window == 0ms) return BadAttribute(edit, "above zero");
   }
   return KeepAttribute(config.attributes, edit);
 }

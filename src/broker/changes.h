@@ -166,11 +166,79 @@ struct DrainingSet {
   bool draining = false;
 };
 
-using Change =
-    std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed, RivalsNoted,
-                 ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded, SentBack, QueuesLocked,
-                 QueuesUnlocked, TransactionDecided, Parked, Unparked, Leased, LeaseChanged, Aged,
-                 Trimmed, RegistryEntrySet, DrainingSet>;
+struct KeySet {
+  std::string key;            // Of its row.
+  std::optional<KeyUse> use;  // None if it is free again.
+};
+
+struct SourceSaved {
+  SourceId id{};
+  SourceConfig config;
+};
+
+// Every row of the source that was sent before this record has left its table.
+struct SourceSettled {
+  SourceId id{};
+};
+
+// The topic has been sent its first outbox row.
+struct TopicRelayed {
+  TopicId id{};
+};
+
+struct WriteBackQueued {
+  SourceId source{};
+  WriteBack write_back;
+};
+
+struct WrittenBack {
+  SourceId source{};
+  Position through{};
+};
+
+struct CallbackSet {
+  GroupId group{};
+  Callback callback;
+};
+
+struct Attempted {
+  GroupId group{};
+  Position message{};  // Where it was first queued.
+  Attempt attempt;
+};
+
+struct Lock {
+  Position token{};  // Of the record that granted it; zero in that record itself.
+  std::string secret_hash;
+  std::string holder;
+  WallTime granted_at;
+
+  Duration term{};
+  Duration min_hold{};
+  std::optional<Duration> max_hold;
+
+  // The ids of the requests that have entered it, and of the last few that have left again. With no
+  // entries it has been released, and only waits out `min_hold`.
+  std::vector<std::string> entries;
+  std::vector<std::string> exits;
+};
+
+// Granted, renewed or released.
+struct LockSet {
+  std::string name;
+  std::optional<Lock> lock;
+};
+
+struct Audited {
+  AuditEntry audit;
+};
+
+using Change = std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed,
+                            RivalsNoted, ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded,
+                            SentBack, QueuesLocked, QueuesUnlocked, TransactionDecided, Parked,
+                            Unparked, Leased, LeaseChanged, Aged, Trimmed, RegistryEntrySet,
+                            DrainingSet, KeySet, SourceSaved, SourceSettled, TopicRelayed,
+                            WriteBackQueued, WrittenBack, CallbackSet, Attempted, LockSet, Audited>;
 
 std::string EncodeChange(const Change& change);
 std::optional<Change> DecodeChange(std::string_view bytes);

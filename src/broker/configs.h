@@ -13,6 +13,9 @@ namespace settle::broker {
 // Settings that only RocketMQ's tools care about, kept to be shown back to them.
 using Attributes = std::map<std::string, std::string, std::less<>>;
 
+// What makes a message a repeat if it has no IDEMPOTENCY_KEY.
+enum class ImpliedKey : uint8_t { kNone, kMessageId, kKeys };
+
 struct TopicConfig {
   std::string name;
   int32_t read_queues = 0;
@@ -30,6 +33,9 @@ struct TopicConfig {
   Attributes attributes;
   bool ordered = false;  // Its route names the queues to write, if the registry has them.
 
+  ImpliedKey implied_key{};
+  std::optional<Duration> key_window;  // If not Rules::key_window.
+
   friend bool operator==(const TopicConfig&, const TopicConfig&) = default;
 };
 
@@ -46,6 +52,39 @@ struct GroupConfig {
   Attributes attributes;
 
   friend bool operator==(const GroupConfig&, const GroupConfig&) = default;
+};
+
+// What a group has if its consumer is a URL.
+struct Callback {
+  std::string topic;
+  std::string url;
+  std::string filter_language = "TAG";
+  std::string filter;
+
+  // As the user sees them. After a rotation both sign, until `old_secret_until`.
+  std::string secret;
+  std::string old_secret;
+  WallTime old_secret_until;
+
+  bool ordered = false;
+  bool form = false;
+  std::optional<std::string> expected_body;
+  Duration timeout = 15s;
+  int32_t concurrency = 32;
+  bool jitter = false;
+  std::optional<std::string> paused;  // Why.
+};
+
+// Gives a source's name a number that is never reused.
+enum class SourceId : uint32_t {};
+
+// A table that the outbox relay reads.
+struct SourceConfig {
+  std::string name;
+  bool marks = false;    // Its rows are marked when done, and are not deleted.
+  std::string callback;  // If it marks: whose outcome it waits for. If empty, only the send's.
+
+  friend bool operator==(const SourceConfig&, const SourceConfig&) = default;
 };
 
 }  // namespace settle::broker

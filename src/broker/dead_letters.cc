@@ -6,9 +6,20 @@
 #include "wire/edited_message.h"
 
 namespace settle::broker {
+namespace {
+
+std::string Explain(const WhyDead& why, int32_t failures) {
+  if (why.reason == ParkedEntry::Reason::kMisrouted) {
+    return "the member that reads its queue filters it out, but another wants it";
+  }
+  return fmt::format("the group gave up after {} failures{}{}", failures,
+                     why.last_failure.empty() ? "" : "; the last: ", why.last_failure);
+}
+
+}  // namespace
 
 Status ParkDeadLetter(const Decision& decision, const Group& group, wire::Message& message,
-                      WhyDead why) {
+                      const WhyDead& why) {
   SETTLE_TRY(CheckRoomToCopy(decision.headroom));
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, DeadLetterTopicOf(group.config.name)));
   wire::EditedMessage letter(message);
@@ -21,9 +32,7 @@ Status ParkDeadLetter(const Decision& decision, const Group& group, wire::Messag
        .parked_at = decision.now,
        .topic = std::string(wire::OriginalTopic(letter.message)),
        .group = group.config.name,
-       .detail = why.reason == ParkedEntry::Reason::kMisrouted
-                     ? "the member that reads its queue filters it out, but another wants it"
-                     : fmt::format("the group gave up after {} failures", message.reconsume_count),
+       .detail = Explain(why, message.reconsume_count),
        .message_id = std::string(wire::FindProperty(message.properties, wire::property::kClientId)),
        .message = HoldOn(letter.message),
        .by_lease = why.by_lease}});

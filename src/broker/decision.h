@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/headroom.h"
+#include "base/result.h"
 #include "base/time.h"
 #include "broker/rules.h"
 #include "broker/state.h"
@@ -20,6 +21,15 @@ class Journal {
   virtual Position Record(const Change& change) = 0;
 };
 
+// The rows of keys, as far as they are known without waiting for the disk.
+class KeyRows {
+ public:
+  virtual ~KeyRows() = default;
+
+  // Null if there is none. After kBusy the row is fetched, and the decision should be made again.
+  virtual Result<const std::string*> Find(const std::string& key) = 0;
+};
+
 // Whether a group has a member online.
 using IsOnline = std::function<bool(const Group&)>;
 
@@ -31,6 +41,7 @@ struct Decision {
   WallTime now;
   Headroom headroom;
   Journal& journal;
+  KeyRows& keys;
 };
 
 }  // namespace settle::broker

@@ -64,6 +64,7 @@ Status DeleteGroup(const Decision& decision, std::string_view name) {
 Status CheckMayRead(const Group& group, bool broadcast) {
   const GroupConfig& config = group.config;
   if (!config.enabled) return Fail(Code::kForbidden, "group '{}' is disabled", config.name);
+  if (group.callback) return Fail(Code::kForbidden, "group '{}' is a callback", config.name);
   if (broadcast && !config.may_broadcast) {
     return Fail(Code::kForbidden, "group '{}' may not consume by broadcast", config.name);
   }
@@ -72,6 +73,7 @@ Status CheckMayRead(const Group& group, bool broadcast) {
 
 Status Subscribe(const Decision& decision, const Group& group,
                  const wire::Subscription& subscription, bool broadcast) {
+  if (group.callback) return CheckMayRead(group, broadcast);
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, subscription.topic));
   const Reading* reading = FindIn(group.readings, topic->id);
   if (reading == nullptr || !reading->subscription ||
@@ -88,6 +90,13 @@ std::optional<QueueOffset> StartOfNewGroup(const State& state, const Rules& rule
   const Queue& queue = state.QueueAt(id);
   const bool young = queue.begin == 0 && state.last_message - queue.front < rules.young_queue_bytes;
   if (queue.end == 0 || young) return 0;
+  // Outbox rows have been kept for the first group to come.
+  const auto has_read = [id](const Group& group) {
+    return group.progress.contains(id) && !IsToolGroup(group.config.name);
+  };
+  if (state.topics.At(id.topic).relayed && std::ranges::none_of(state.groups.all(), has_read)) {
+    return queue.begin;
+  }
   return std::nullopt;
 }
 

@@ -140,14 +140,19 @@ void GrantLeases(const Decision& decision, const Group& group, QueueId queue, Qu
     if (const Lease* old = before != nullptr ? FindIn(before->open, message.offset) : nullptr) {
       message.reconsume_count = old->until <= decision.now ? FailuresOnExpiry(*old) : old->failures;
     }
-    leased.leases.emplace_back(message.offset, Lease{HoldOn(message), message.reconsume_count,
-                                                     granted_at, granted_at + terms.time});
+    leased.leases.emplace_back(message.offset,
+                               Lease{HoldOn(message), message.reconsume_count, granted_at,
+                                     granted_at + terms.time, terms.expiry_counts});
   }
   decision.journal.Record(leased);
 }
 
+bool IsLeased(const Group& group, const Receipt& receipt) {
+  return FindLease(group, receipt) != nullptr;
+}
+
 Status Acknowledge(const Decision& decision, const Group& group, const Receipt& receipt) {
-  if (FindLease(group, receipt) != nullptr) {
+  if (IsLeased(group, receipt)) {
     decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset});
     return {};
   }
@@ -180,6 +185,21 @@ Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const 
   return changed;
 }
 
+Status GiveBack(const Decision& decision, const Group& group, const Receipt& receipt, Duration wait,
+                bool failed) {
+  const Lease* found = FindLease(group, receipt);
+  if (found == nullptr) return NoSuchLease(receipt);
+  Lease lease = *found;
+  lease.until = decision.now + std::clamp(wait, 0ms, kMaxDelay);
+  lease.expiry_counts = failed;
+  if (group.leases.at(receipt.queue).ordered) {
+    decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset, lease});
+  } else {
+    HandToTimer(decision, group, receipt.queue, receipt.offset, lease);
+  }
+  return {};
+}
+
 WallTime ExpireLeases(const Decision& decision, const Group& group) {
   WallTime next = WallTime::max();
   std::vector<std::tuple<QueueId, QueueOffset, Lease>> expired;
@@ -206,6 +226,7 @@ Status RedeliverByLease(const Decision& decision, const Redeliver& redeliver,
   wire::EditedMessage next(message);
   next.message.reconsume_count = redeliver.failures;
   next.Set(wire::property::kOriginalTopic, topic->config.name);
+  if (group->callback) NoteOrigin(next);
   if (redeliver.failures > group->config.max_retries) {
     return ParkDeadLetter(decision, *group, next.message,
                           {ParkedEntry::Reason::kOutOfRetries, /*by_lease=*/true});

@@ -21,6 +21,7 @@ struct LeaseTerms {
   bool ordered = false;
   // An ordered receive that repeats this gets the same messages again: its reply was lost.
   std::string attempt_id;
+  bool expiry_counts = true;  // As a failure.
 };
 
 Status CheckLeaseTerms(const LeaseTerms& terms);
@@ -53,6 +54,8 @@ struct Receipt {
   WallTime until;
 };
 
+bool IsLeased(const Group& group, const Receipt& receipt);
+
 // Each fails with kConflict if the lease has run out and the message is on its way back.
 // Acknowledging again is harmless.
 Status Acknowledge(const Decision& decision, const Group& group, const Receipt& receipt);
@@ -60,6 +63,11 @@ Status Acknowledge(const Decision& decision, const Group& group, const Receipt& 
 // that receipt has run out already.
 Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
                             Duration time, bool expiry_counts);
+
+// Ends a delivery that has failed, or that was never made and so does not count. The message comes
+// back after `wait`, and no sooner than the group's schedule says.
+Status GiveBack(const Decision& decision, const Group& group, const Receipt& receipt, Duration wait,
+                bool failed);
 
 // Deals with the group's leases that have run out, and returns when the next will.
 WallTime ExpireLeases(const Decision& decision, const Group& group);

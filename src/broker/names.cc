@@ -60,6 +60,27 @@ Status CheckClientId(std::string_view id) {
               kMaxClientIdBytes);
 }
 
+Status CheckSourceName(std::string_view name) { return CheckName("outbox", name, 64); }
+
+Status CheckNote(std::string_view actor, std::string_view note) {
+  if (actor.size() + note.size() <= kMaxNoteBytes) return {};
+  return Fail(Code::kInvalid, "the actor and note take more than {} bytes", kMaxNoteBytes);
+}
+
+Status CheckText(std::string_view field, std::string_view text, size_t least, size_t most) {
+  const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
+  if (text.size() >= least && text.size() <= most && std::ranges::none_of(text, is_control))
+    return {};
+  return Fail(Code::kInvalid, "field '{}' must be {} to {} bytes, with no control characters",
+              field, least, most);
+}
+
+Status CheckTime(std::string_view field, Duration time, Duration least, Duration most) {
+  if (time >= least && time <= most) return {};
+  return Fail(Code::kInvalid, "field '{}' is {}, but must be {} to {}", field, time.count(),
+              least.count(), most.count());
+}
+
 Status CheckAttributes(const Attributes& attributes) {
   size_t bytes = 0;
   for (const auto& [name, value] : attributes) bytes += name.size() + value.size() + 2;

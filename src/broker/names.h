@@ -19,8 +19,15 @@ constexpr std::string_view kTraceTopic = "RMQ_SYS_TRACE_TOPIC";
 // Also refuses the names that RocketMQ keeps for its own machinery.
 Status CheckTopicName(std::string_view name);
 Status CheckGroupName(std::string_view name);
+Status CheckSourceName(std::string_view name);
 Status CheckClientId(std::string_view id);
+Status CheckNote(std::string_view actor, std::string_view note);
 Status CheckAttributes(const Attributes& attributes);
+
+// Fails with kInvalid, naming the field, unless the text has from `least` to `most` bytes and no
+// control characters.
+Status CheckText(std::string_view field, std::string_view text, size_t least, size_t most);
+Status CheckTime(std::string_view field, Duration time, Duration least, Duration most);
 
 // Whether RocketMQ's tools read under this name. Such a group always exists, and holds nothing.
 bool IsToolGroup(std::string_view group);

@@ -2,6 +2,7 @@
 
 #include "broker/leases.h"
 #include "broker/names.h"
+#include "broker/sources.h"
 #include "broker/storing.h"
 #include "broker/timers.h"
 #include "broker/topics.h"
@@ -28,16 +29,18 @@ Status Redrive(const Decision& decision, const ParkedEntry& entry, wire::Message
 
 Status Unpark(const Decision& decision, ParkedId id, const ParkedEntry& entry, const Unparking& how,
               const Result<wire::StoredMessage>& message) {
-  if (how.actor.size() + how.note.size() > kMaxNoteBytes) {
-    return Fail(Code::kInvalid, "the actor and note take more than {} bytes", kMaxNoteBytes);
-  }
-  const bool retry = how.action == ParkedAction::kRetry;
+  SETTLE_TRY(CheckNote(how.actor, how.note));
+  const bool retry = how.action == Action::kRetry;
   if (entry.reason == ParkedEntry::Reason::kUndecided) {
     if (retry) {
       SetTimer(decision, decision.now, {*entry.message, CheckBack{}});
     } else {
       decision.journal.Record(TransactionDecided{entry.message->position, /*committed=*/false});
     }
+  } else if (entry.reason == ParkedEntry::Reason::kUnsendable) {
+    UnparkRow(decision, entry, retry);
+  } else if (retry && entry.reason == ParkedEntry::Reason::kKeyTaken) {
+    SetTimer(decision, decision.now, {*entry.message, DeliverCommitted{}});
   } else if (retry) {
     if (!entry.message) return Fail(Code::kConflict, "the entry has no message to retry");
     SETTLE_TRY(message);

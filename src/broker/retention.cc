@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/logging.h"
+#include "base/text.h"
 #include "broker/names.h"
 
 namespace settle::broker {
@@ -35,12 +37,21 @@ class Holders {
   }
 
   [[nodiscard]] Laggard FindLaggard(QueueId queue) const {
+    if (AwaitsGroup(queue)) return {state_.QueueAt(queue).begin};
     Laggard laggard{state_.QueueAt(queue).end};
     for (const Group* group : Of(firm_, queue)) {
       const std::optional<QueueOffset> needs = OldestNeededBy(state_, *group, queue);
       if (needs && *needs < laggard.needs) laggard = {*needs, group};
     }
     return laggard;
+  }
+
+  [[nodiscard]] bool AwaitsGroup(QueueId queue) const {
+    const auto holds = [&](const Group* group) {
+      return OldestNeededBy(state_, *group, queue).has_value();
+    };
+    return state_.topics.At(queue.topic).relayed && std::ranges::none_of(Of(firm_, queue), holds) &&
+           std::ranges::none_of(Abandoned(queue), holds);
   }
 
   [[nodiscard]] std::span<const Group* const> Abandoned(QueueId queue) const {
@@ -102,6 +113,20 @@ std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group
   return std::nullopt;
 }
 
+std::vector<const Topic*> TopicsAwaitingGroup(const State& state) {
+  std::set<TopicId> held;
+  for (const Group& group : state.groups.all()) {
+    for (const TopicId topic : std::views::keys(group.readings)) {
+      if (OldestNeededBy(state, group, {topic, 0})) held.insert(topic);
+    }
+  }
+  std::vector<const Topic*> topics;
+  for (const Topic& topic : state.topics.all()) {
+    if (topic.relayed && !held.contains(topic.id)) topics.push_back(&topic);
+  }
+  return topics;
+}
+
 std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline& is_online) {
   const State& state = decision.state;
   const Holders holders(decision, is_online);
@@ -142,9 +167,11 @@ void TrimQueues(const Decision& decision, const IsOnline& is_online,
     const Holders::Laggard laggard = holders.FindLaggard(trim.queue);
     if (laggard.needs < trim.begin) {
       if (trim.begin <= bounds[index].needed) continue;
-      LogWarning("topic '{}' is past its cap: group '{}' loses {} unread messages of queue {}",
-                 state.topics.At(trim.queue.topic).config.name, laggard.group->config.name,
-                 trim.begin - laggard.needs, trim.queue.number);
+      LogWarning(
+          "topic '{}' is past its cap: {} loses {} unread messages of queue {}",
+          state.topics.At(trim.queue.topic).config.name,
+          laggard.group != nullptr ? "group " + Quoted(laggard.group->config.name) : "its outbox",
+          trim.begin - laggard.needs, trim.queue.number);
     }
     for (const Group* group : holders.Abandoned(trim.queue)) {
       Forfeit(decision, *group, trim.queue, trim.begin);

@@ -12,6 +12,9 @@ namespace settle::broker {
 // The first offset that the group has yet to finish. Nothing if it has no hold on the queue.
 std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group, QueueId queue);
 
+// The topics that have had outbox rows, but have no group. They keep every message until they do.
+std::vector<const Topic*> TopicsAwaitingGroup(const State& state);
+
 // How far one queue may be trimmed. The index has to say where that is.
 struct TrimBounds {
   QueueId queue;

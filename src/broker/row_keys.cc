@@ -2,6 +2,8 @@
 
 #include "base/archive.h"
 #include "base/bytes.h"
+#include "base/checksum.h"
+#include "base/secrets.h"
 
 namespace settle::broker {
 namespace {
@@ -12,6 +14,8 @@ std::string RowKey(char table, std::integral auto... parts) {
   return key;
 }
 
+constexpr size_t kKeyHashBytes = 14;
+
 }  // namespace
 
 std::string AuditKey(Position position) { return RowKey('a', Raw(position)); }
@@ -21,6 +25,28 @@ std::string SentBackKey(Position message, GroupId group) {
 }
 
 std::string OutcomeKey(Position half) { return RowKey('d', Raw(half)); }
+
+std::string AttemptKey(GroupId group, Position message, Position attempt) {
+  return RowKey('h', Raw(group), ~Raw(message), Raw(attempt));
+}
+
+std::string FirstAttemptKey(GroupId group) { return RowKey('h', Raw(group)); }
+
+AttemptId ParseAttemptKey(std::string_view key) {
+  ByteReader in(key.substr(1 + sizeof(GroupId)));
+  return {Position{~in.Int<uint64_t>()}, Position{in.Int<uint64_t>()}};
+}
+
+std::string KeyOfSend(TopicId topic, std::string_view key) {
+  const auto [high, low] = Hash128(key, Raw(topic));
+  return RowKey('k', high, static_cast<uint32_t>(low >> 32), static_cast<uint16_t>(low));
+}
+
+std::string KeyOfName(std::string_view kind, std::string_view scope, std::string_view name) {
+  const std::string hash = Sha256(fmt::format("{}:{}:{}{}", kind, scope.size(), scope, name));
+  return RowKey('k').append(hash, 0, kKeyHashBytes);
+}
+
 std::string OpenTransactionKey(Position half) { return RowKey('o', Raw(half)); }
 std::string ParkedKey(ParkedId id) { return RowKey('p', Raw(id)); }
 std::string TimerKey(TimerId id) { return RowKey('t', ToMillis(id.due), Raw(id.set_at)); }
@@ -28,6 +54,14 @@ std::string TimerKey(TimerId id) { return RowKey('t', ToMillis(id.due), Raw(id.s
 TimerId ParseTimerKey(std::string_view key) {
   ByteReader in(key.substr(1));
   return {FromMillis(in.Int<int64_t>()), Position{in.Int<uint64_t>()}};
+}
+
+std::string WriteBackKey(SourceId source, Position position) {
+  return RowKey('w', Raw(source), Raw(position));
+}
+
+Position ParseWriteBackKey(std::string_view key) {
+  return Position{ByteReader(key.substr(1 + sizeof(SourceId))).Int<uint64_t>()};
 }
 
 uint64_t FirstNumberOf(std::string_view key) { return ByteReader(key.substr(1)).Int<uint64_t>(); }
@@ -39,6 +73,20 @@ Result<std::optional<Hold>> HoldInRow(std::string_view key, std::string_view val
   }
   SETTLE_ASSIGN(const Timer timer, DecodeRow<Timer>(value));
   return timer.message;
+}
+
+Result<std::optional<Hold>> HoldForGroup(std::string_view key, std::string_view value,
+                                         GroupId group, std::string_view name) {
+  if (key < kAfterParkedKeys) {
+    SETTLE_ASSIGN(const ParkedEntry entry, DecodeRow<ParkedEntry>(value));
+    return entry.group == name ? entry.message : std::nullopt;
+  }
+  SETTLE_ASSIGN(const Timer timer, DecodeRow<Timer>(value));
+  const auto* retry = std::get_if<Retry>(&timer.action);
+  const auto* redeliver = std::get_if<Redeliver>(&timer.action);
+  const bool own = (retry != nullptr && retry->group == group) ||
+                   (redeliver != nullptr && redeliver->group == group);
+  return own ? std::optional(timer.message) : std::nullopt;
 }
 
 template <typename T>
@@ -53,6 +101,9 @@ template Result<uint32_t> DecodeRow(std::string_view);
 template Result<bool> DecodeRow(std::string_view);
 template Result<OpenTransaction> DecodeRow(std::string_view);
 template Result<ParkedEntry> DecodeRow(std::string_view);
+template Result<Attempt> DecodeRow(std::string_view);
+template Result<KeyRow> DecodeRow(std::string_view);
+template Result<WriteBack> DecodeRow(std::string_view);
 template Result<Timer> DecodeRow(std::string_view);
 
 }  // namespace settle::broker

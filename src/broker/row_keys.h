@@ -10,7 +10,7 @@
 // rows sort by them.
 namespace settle::broker {
 
-// 'a', position of the Unparked record -> AuditEntry
+// 'a', position of the record -> AuditEntry
 std::string AuditKey(Position position);
 constexpr std::string_view kAfterAuditKeys = "b";
 
@@ -19,6 +19,22 @@ std::string SentBackKey(Position message, GroupId group);
 
 // 'd', half message -> whether it committed
 std::string OutcomeKey(Position half);
+
+// 'h', group, message inverted, position of the record -> Attempt. So the newest message is first.
+std::string AttemptKey(GroupId group, Position message, Position attempt);
+std::string FirstAttemptKey(GroupId group);
+struct AttemptId {
+  Position message{};
+  Position attempt{};
+};
+AttemptId ParseAttemptKey(std::string_view key);
+
+// 'k', 14 bytes of a hash -> KeyRow. That is too long to collide, and too short to allocate for.
+std::string KeyOfSend(TopicId topic, std::string_view key);
+// For keys that strangers choose, so that none can be made to collide.
+std::string KeyOfName(std::string_view kind, std::string_view scope, std::string_view name);
+constexpr std::string_view kFirstKeyRow = "k";
+constexpr std::string_view kAfterKeyRows = "l";
 
 // 'o', half message -> OpenTransaction
 std::string OpenTransactionKey(Position half);
@@ -32,6 +48,10 @@ std::string TimerKey(TimerId id);
 TimerId ParseTimerKey(std::string_view key);
 constexpr std::string_view kAfterTimerKeys = "u";
 
+// 'w', source, position of the record -> WriteBack
+std::string WriteBackKey(SourceId source, Position position);
+Position ParseWriteBackKey(std::string_view key);
+
 // The number that follows the letter.
 uint64_t FirstNumberOf(std::string_view key);
 
@@ -39,6 +59,10 @@ uint64_t FirstNumberOf(std::string_view key);
 constexpr std::string_view kFirstHoldingKey = "p";
 constexpr std::string_view kAfterHoldingKeys = kAfterTimerKeys;
 Result<std::optional<Hold>> HoldInRow(std::string_view key, std::string_view value);
+
+// The same, only if the row may bring its message back to this group.
+Result<std::optional<Hold>> HoldForGroup(std::string_view key, std::string_view value,
+                                         GroupId group, std::string_view name);
 
 // Reads the value of a row. T is one of the types named above.
 template <typename T>

@@ -6,6 +6,7 @@
 
 #include "base/ids.h"
 #include "base/time.h"
+#include "broker/configs.h"
 #include "wire/stored_message.h"
 
 // The values in the tables. These types are stored: read base/archive.h before changing one.
@@ -53,38 +54,110 @@ enum class ParkedId : uint64_t {};
 struct ParkedEntry {
   enum class Reason : uint8_t {
     kOutOfRetries,
-    kUndecided,  // A transaction that is out of checks.
-    kMisrouted,  // Its queue's reader did not want it, but another member of the group did.
-    kMissed,     // An abandoned group lost messages to a full disk. There is no one message.
+    kUndecided,   // A transaction that is out of checks.
+    kMisrouted,   // Its queue's reader did not want it, but another member of the group did.
+    kMissed,      // An abandoned group lost messages to a full disk. There is no one message.
+    kUnsendable,  // An outbox row. It is still in its table, so there is no message here.
+    kKeyTaken,    // A transaction committed, but another body had taken its idempotency key.
   };
 
   Reason reason{};
   WallTime parked_at;
-  // By name, since an entry outlasts their deletion. For a transaction, the producers' group.
+  // By name, since an entry outlasts their deletion. A transaction's group is its producers', and
+  // a row's is its source.
   std::string topic;
   std::string group;
   std::string detail;
   std::string message_id;  // The client's.
   std::optional<Hold> message;
   bool by_lease = false;
+  std::string row;  // SourceRow::id.
 };
 
-enum class ParkedAction : uint8_t {
-  kRetry,    // Offer it to its group again, or check its transaction again.
-  kResolve,  // It has been dealt with some other way.
-  kDiscard,  // It does not matter.
+// What a person has done.
+enum class Action : uint8_t {
+  kRetry,     // Offered it to its group again, checked its transaction again, or sent its row.
+  kResolve,   // Dealt with it some other way.
+  kDiscard,   // Decided that it does not matter.
+  kFreeLock,  // Took a lock from its holder.
 };
 
 struct AuditEntry {
   WallTime at;
-  ParkedAction action{};
+  Action action{};
   std::string actor;
   std::string note;
+
+  // What it was done to: a parked entry, whose message may be gone, or a lock.
   ParkedId id{};
-  ParkedEntry entry;  // Its message may be gone.
+  ParkedEntry entry;
+  std::string lock;
 };
 
 // What an undecided transaction is waiting for.
 using OpenTransaction = std::variant<TimerId, ParkedId>;
+
+// What a key stands for: the first message that was sent with it,
+struct FirstSend {
+  TopicId topic{};
+  uint64_t body_hash = 0;
+  Position message{};
+  int32_t queue = 0;
+  QueueOffset offset = 0;
+  std::optional<TimerId> timer;
+  SourceId source{};  // If an outbox row had it.
+};
+
+// or an outbox row that is parked, or sent but not yet marked,
+struct OpenRow {};
+
+// or a request that has been carried out,
+struct CompletedClaim {
+  std::string fingerprint_hash;
+  std::string secret_hash;
+  std::string result;
+};
+
+// or a one-time token.
+struct OneTimeToken {
+  WallTime expires_at;
+  std::optional<std::string> spent_by;  // That request's id.
+};
+
+using KeyUse = std::variant<FirstSend, OpenRow, CompletedClaim, OneTimeToken>;
+
+struct KeyRow {
+  Position set_at{};
+  KeyUse use;
+};
+
+// Something that the relay has yet to write to a row.
+struct WriteBack {
+  enum class Kind : uint8_t {
+    kSent,    // Mark it as done. So too for the next.
+    kCalled,  // Its callback succeeded.
+    kFailed,  // Its callback failed, and will be tried again.
+    kGaveUp,  // Its callback failed for the last time.
+    kRetry,   // It was parked: select it again.
+    kRemove,  // It was parked: it is never to be sent.
+  };
+
+  Kind kind{};
+  std::string row;       // SourceRow::id.
+  int32_t failures = 0;  // Of its callback, so far.
+};
+
+// One post to a callback's URL.
+struct Attempt {
+  WallTime started_at;
+  Duration took{};
+  bool succeeded = false;
+  int32_t status = 0;  // 0 if there was no reply.
+  std::string reply;   // Its start, or else why there was none.
+
+  // The broker fills these in.
+  std::string message_id;
+  int32_t number = 0;  // From 1.
+};
 
 }  // namespace settle::broker

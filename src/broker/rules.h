@@ -46,6 +46,9 @@ struct Rules {
   // A full disk takes what is past retention from a group that has been idle for this long.
   Duration abandoned_after = 14 * 24h;
 
+  // How long an idempotency key lasts, unless its topic says otherwise; and a claim's result.
+  Duration key_window = 72h;
+
   // Of a transaction that its producer has not decided.
   Duration first_check_after = 6s;
   Duration check_period = 30s;

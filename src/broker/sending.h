@@ -13,7 +13,7 @@ namespace settle::broker {
 
 struct SendRequest {
   std::string_view topic;
-  int32_t queue = -1;         // Negative leaves the choice to the broker.
+  int32_t queue = -1;         // Negative leaves it to the ordering key, or else to chance.
   int32_t queues_if_new = 0;  // How many the producer would like a topic made for it to have.
   int32_t system_flags = 0;
   WallTime born_at;
@@ -24,6 +24,11 @@ struct SendRequest {
   std::span<const wire::BatchEntry> messages;  // Not empty.
   bool batch = false;
   std::string_view batch_properties;
+  bool wants_id = false;  // Sent::client_id, even for a message that does not wait.
+
+  // For an outbox row.
+  SourceId source{};
+  std::string_view row_tag;
 };
 
 struct Sent {
@@ -32,6 +37,7 @@ struct Sent {
   boost::container::small_vector<Position, 1> positions;
 
   bool wants_reply = false;
+  bool repeat = false;  // Of the first message: nothing was stored, and this is the earlier answer.
 
   // Of a message that waits.
   bool transactional = false;
@@ -39,7 +45,8 @@ struct Sent {
   std::string client_id;
 };
 
-// Stores all of the messages, at consecutive offsets of one queue, or none.
+// Stores all of the messages, at consecutive offsets of one queue, or none. Those that repeat an
+// idempotency key are left out; one that has it for another body fails with kMismatch.
 Result<Sent> Send(const Decision& decision, const SendRequest& request);
 
 }  // namespace settle::broker

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/checksum.h"
 #include "base/text.h"
+#include "broker/keys.h"
 #include "broker/timers.h"
 #include "wire/properties.h"
 
@@ -16,6 +18,7 @@ namespace property = wire::property;
 // The properties that mean something to the broker. Each is empty if it was not given.
 struct Known {
   std::string_view client_id;
+  std::string_view idempotency_key;
   std::string_view delay_level;
   std::string_view delay_seconds;
   std::string_view delay_millis;
@@ -29,13 +32,15 @@ struct Known {
 
 bool IsSetByBroker(std::string_view name) {
   return name == property::kCluster || name == property::kRegion || name == property::kTraceOn ||
-         name == property::kPopHandle;
+         name == property::kPopHandle || name == property::kOriginalPosition ||
+         name == property::kOutboxRow;
 }
 
 Known FindKnown(std::string_view properties) {
   Known known;
   wire::ForEachProperty(properties, [&known](std::string_view name, std::string_view value) {
     if (name == property::kClientId) known.client_id = value;
+    if (name == property::kIdempotencyKey) known.idempotency_key = value;
     if (name == property::kDelayLevel) known.delay_level = value;
     if (name == property::kDelaySeconds) known.delay_seconds = value;
     if (name == property::kDelayMillis) known.delay_millis = value;
@@ -97,17 +102,29 @@ void CopyAllButStale(std::string_view properties, std::string& to) {
   });
 }
 
-Status CheckSize(size_t size) {
+// A repeat gets the id of the first. No other decision follows the same message at the same time.
+std::string MakeMessageId(const Decision& decision, std::string_view topic, std::string_view key,
+                          size_t place) {
+  if (key.empty()) {
+    return fmt::format("{:011X}{:016X}{:05X}", ToMillis(decision.now),
+                       Raw(decision.state.last_message), place);
+  }
+  const auto [high, low] = Hash128(key, Hash64(topic));
+  return fmt::format("{:016X}{:016X}", high, low);
+}
+
+}  // namespace
+
+Status CheckPropertiesSize(size_t size) {
   if (size <= kMaxPropertiesBytes) return {};
   return Fail(Code::kBadMessage, "the properties are {} bytes; the limit is {}", size,
               kMaxPropertiesBytes);
 }
 
-}  // namespace
-
-Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_view own,
-                                          std::string_view shared, size_t place) {
-  SETTLE_TRY(CheckSize(own.size() + shared.size()));
+Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_view topic,
+                                          std::string_view own, std::string_view shared,
+                                          size_t place) {
+  SETTLE_TRY(CheckPropertiesSize(own.size() + shared.size()));
   std::string merged;
   if (!shared.empty()) {
     // Of two with one name the later wins. A batch's id is not any one message's.
@@ -121,7 +138,12 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
     return Fail(Code::kBadMessage, "a message can be delayed by at most {} days", kMaxDelay / 24h);
   }
 
-  SentProperties sent{.wants_reply = !known.reply_to.empty()};
+  if (known.idempotency_key.size() > kMaxKeyBytes) {
+    return Fail(Code::kBadMessage, "the idempotency key is {} bytes; the limit is {}",
+                known.idempotency_key.size(), kMaxKeyBytes);
+  }
+  SentProperties sent{.wants_reply = !known.reply_to.empty(),
+                      .has_key = !known.idempotency_key.empty()};
   SETTLE_TRY(ReadTransaction(known, sent));
   if (delay > 0ms) sent.due = decision.now + delay;
   constexpr size_t kUsualAddition = 128;
@@ -132,10 +154,8 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
     sent.stored = own;
   }
   if (known.client_id.empty()) {
-    // No other decision follows the same message at the same time.
     wire::AppendProperty(sent.stored, property::kClientId,
-                         fmt::format("{:011X}{:016X}{:05X}", ToMillis(decision.now),
-                                     Raw(decision.state.last_message), place));
+                         MakeMessageId(decision, topic, known.idempotency_key, place));
   }
   wire::AppendProperty(sent.stored, property::kCluster, decision.rules.cluster);
   wire::AppendProperty(sent.stored, property::kRegion, kRegion);

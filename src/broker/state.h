@@ -26,6 +26,7 @@ struct Topic {
   TopicConfig config;
   std::vector<Queue> queues;  // Never shrinks, so that no offset is ever given out twice.
   Position last_queued{};
+  bool relayed = false;  // It has had outbox rows, of which there is no other copy.
 };
 
 struct Progress {
@@ -59,6 +60,15 @@ struct Group {
   std::map<QueueId, Progress> progress;
   std::map<QueueId, LeasedQueue> leases;
   std::map<QueueId, std::string> lock_holders;
+  std::optional<Callback> callback;
+};
+
+struct Source {
+  SourceId id{};
+  SourceConfig config;
+  Position settled_at{};  // See SourceSettled.
+  Position last_write_back{};
+  Position written_back{};  // Those queued up to here are done.
 };
 
 // Takes the changes to state that is too large for memory. Keys are made in row_keys.h.
@@ -84,6 +94,8 @@ struct State {
   Ages ages;
   std::map<std::pair<std::string, std::string>, std::string> registry;  // By space and key.
   bool draining = false;
+  Catalog<Source> sources;
+  std::map<std::string, Lock, std::less<>> locks;
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

@@ -16,7 +16,7 @@ void RecordMessage(const Decision& decision, const Topic& topic, wire::Message& 
 
 tl::unexpected<Error> DiskFull() {
   return Fail(Code::kNoSpace,
-              "the broker's disk is full, so the message was not stored; it resumes by itself "
+              "the broker's disk is full, so nothing was stored; it resumes by itself "
               "when there is space");
 }
 

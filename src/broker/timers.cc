@@ -18,11 +18,12 @@ TimerId SetTimer(const Decision& decision, WallTime due, Timer timer) {
   return {due, decision.journal.Record(TimerSet{due, std::move(timer)})};
 }
 
-void DeliverWaiting(const Decision& decision, TopicId id, wire::Message message) {
+wire::Message DeliverWaiting(const Decision& decision, TopicId id, wire::Message message) {
   const Topic* topic = decision.state.topics.Find(id);
-  if (topic == nullptr) return;
+  if (topic == nullptr) return message;
   if (topic->config.read_queues > 0) message.queue %= topic->config.read_queues;
   Enqueue(decision, *topic, message);
+  return message;
 }
 
 Status Recall(const Decision& decision, TimerId id, const std::string* row, Position message) {

@@ -13,8 +13,8 @@ Duration DelayOfLevel(int32_t level);
 TimerId SetTimer(const Decision& decision, WallTime due, Timer timer);
 
 // Puts a copy of a message that has waited in the queue that it was sent to, or in another if the
-// topic has shrunk. Does nothing if the topic has been deleted.
-void DeliverWaiting(const Decision& decision, TopicId id, wire::Message message);
+// topic has shrunk, and returns the copy. Does nothing if the topic has been deleted.
+wire::Message DeliverWaiting(const Decision& decision, TopicId id, wire::Message message);
 
 // Cancels the delivery of a delayed message. `row` is the row at TimerKey(id), if there is one.
 // Fails with kConflict if it is too late.

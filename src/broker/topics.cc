@@ -112,7 +112,7 @@ Status DeleteTopic(const Decision& decision, std::string_view name, const IsOnli
   for (const Group& group : state.groups.all()) {
     const Reading* reading = FindIn(group.readings, id);
     if (reading == nullptr) continue;
-    if (!reading->broadcast && is_online(group)) running.push_back(group.id);
+    if (group.callback || (!reading->broadcast && is_online(group))) running.push_back(group.id);
     if (const Topic* retries = state.topics.Find(LeaseRetryTopicOf(group.id, id))) {
       decision.journal.Record(TopicDeleted{retries->id});
     }

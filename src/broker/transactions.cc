@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/keys.h"
 #include "broker/parked.h"
 #include "broker/sent_properties.h"
 #include "broker/storing.h"
@@ -27,17 +28,40 @@ Status CheckVerdict(const Verdict& verdict, const wire::StoredMessage& half) {
   return {};
 }
 
-void DecideTransaction(const Decision& decision, const wire::StoredMessage& half, bool commit) {
-  decision.journal.Record(TransactionDecided{half.message.position, commit});
-  if (!commit) return;
+// The key that the half is to take, if it has one.
+Result<std::optional<SendKey>> KeyOfHalf(const Decision& decision,
+                                         const wire::StoredMessage& half) {
+  const Topic* topic = decision.state.topics.Find(half.topic);
+  if (topic == nullptr) return std::nullopt;
+  return CheckSendKey(decision, *topic, half.message.properties, half.message.body);
+}
+
+void ParkHalf(const Decision& decision, const wire::Message& half, ParkedEntry::Reason reason,
+              std::string detail) {
+  decision.journal.Record(Parked{
+      {.reason = reason,
+       .parked_at = decision.now,
+       .topic = std::string(half.topic),
+       .group = std::string(ProducerGroupOf(half)),
+       .detail = std::move(detail),
+       .message_id = std::string(wire::FindProperty(half.properties, wire::property::kClientId)),
+       .message = HoldOn(half)}});
+}
+
+void DeliverCommit(const Decision& decision, const wire::StoredMessage& half,
+                   const std::optional<SendKey>& key) {
+  if (key && key->first) return;
+  wire::Message message = AsCommitted(half.message);
   // As in RocketMQ, a delay runs from the commit. On a full disk the decision stands, and waits.
-  const Duration delay = RequestedDelay(half.message.properties, decision.now).value_or(0ms);
+  const Duration delay = RequestedDelay(message.properties, decision.now).value_or(0ms);
   if (delay > 0ms || !CheckRoomToCopy(decision.headroom)) {
     SetTimer(decision, decision.now + std::max(delay, 0ms),
              {HoldOn(half.message), DeliverCommitted{}});
   } else {
-    DeliverWaiting(decision, half.topic, AsCommitted(half.message));
+    message = DeliverWaiting(decision, half.topic, message);
   }
+  if (key)
+    TakeSendKey(decision, *key, {half.topic, 0, message.position, message.queue, message.offset});
 }
 
 }  // namespace
@@ -54,14 +78,8 @@ void CheckTransaction(const Decision& decision, Producers& producers, const Chec
                       const wire::Message& half) {
   const Rules& rules = decision.rules;
   if (check.checks_sent >= rules.max_checks) {
-    decision.journal.Record(Parked{
-        {.reason = ParkedEntry::Reason::kUndecided,
-         .parked_at = decision.now,
-         .topic = std::string(half.topic),
-         .group = std::string(ProducerGroupOf(half)),
-         .detail = fmt::format("no producer gave a decision in {} checks", check.checks_sent),
-         .message_id = std::string(wire::FindProperty(half.properties, wire::property::kClientId)),
-         .message = HoldOn(half)}});
+    ParkHalf(decision, half, ParkedEntry::Reason::kUndecided,
+             fmt::format("no producer gave a decision in {} checks", check.checks_sent));
   } else if (producers.Ask(half, check.checks_sent + 1)) {
     SetTimer(decision, decision.now + rules.check_period,
              {HoldOn(half), CheckBack{check.checks_sent + 1}});
@@ -76,16 +94,22 @@ Status EndTransaction(const Decision& decision, const Verdict& verdict,
                       const wire::StoredMessage& half, const OpenTransaction& open,
                       const ParkedEntry* parked) {
   SETTLE_TRY(CheckVerdict(verdict, half));
+  const auto key = verdict.commit ? KeyOfHalf(decision, half) : std::nullopt;
+  if (!key && key.error().code != Code::kMismatch) return Fail(key.error());
+
   if (const auto* check = std::get_if<TimerId>(&open)) {
     decision.journal.Record(TimerEnded{*check});
   } else {
     RecordUnparked(
         decision, std::get<ParkedId>(open), *parked,
-        {.action = ParkedAction::kResolve,
+        {.action = Action::kResolve,
          .actor = verdict.producer_group,
          .note = verdict.commit ? "its producer committed" : "its producer rolled back"});
   }
-  DecideTransaction(decision, half, verdict.commit);
+  decision.journal.Record(TransactionDecided{half.message.position, verdict.commit});
+  // It is too late to refuse: the producer's own transaction has committed.
+  if (!key) ParkHalf(decision, half.message, ParkedEntry::Reason::kKeyTaken, key.error().message);
+  if (key && verdict.commit) DeliverCommit(decision, half, *key);
   return {};
 }
 

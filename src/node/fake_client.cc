@@ -65,11 +65,12 @@ Answer<broker::Sent> FakeClient::Send(std::string_view topic, std::string_view b
   std::string text;
   for (const auto& [name, value] : properties) wire::AppendProperty(text, name, value);
   const auto answer = NoAnswerYet<broker::Sent>();
-  machine_.node().ledger.DecideWhenRoom([topic = std::string(topic), body = std::string(body), text,
-                                         queue, done = AfterGate(answer)](const auto& decision) {
-    const wire::BatchEntry entry{.body = body, .properties = text};
-    done(broker::Send(decision, {.topic = topic, .queue = queue, .messages = {&entry, 1}}));
-  });
+  machine_.node().ledger.DecideThen(
+      [topic = std::string(topic), body = std::string(body), text, queue](const auto& decision) {
+        const wire::BatchEntry entry{.body = body, .properties = text};
+        return broker::Send(decision, {.topic = topic, .queue = queue, .messages = {&entry, 1}});
+      },
+      AfterGate(answer));
   return answer;
 }
 
@@ -211,7 +212,7 @@ std::vector<std::pair<uint64_t, broker::ParkedEntry>> FakeClient::ListParked() {
   return all.rows;
 }
 
-Status FakeClient::Unpark(uint64_t entry, broker::ParkedAction action) {
+Status FakeClient::Unpark(uint64_t entry, broker::Action action) {
   const auto answer = NoAnswerYet<void>();
   machine_.node().parking.Act(broker::ParkedId{entry}, {action, id, "a note"}, AfterGate(answer));
   return Await(answer);

@@ -90,7 +90,7 @@ class FakeClient final : public Peer {
   SeenMessages ReadAll(std::string_view topic, int32_t queue = 0);
   SeenMessages Search(std::string_view topic, const store::KeyQuery& query);
   std::vector<std::pair<uint64_t, broker::ParkedEntry>> ListParked();
-  Status Unpark(uint64_t entry, broker::ParkedAction action);
+  Status Unpark(uint64_t entry, broker::Action action);
 
   void NotifyMembersChanged(std::string_view /*group*/) override { ++notices; }
   bool CheckTransaction(const wire::Message& half, int32_t check_number) override;

@@ -27,6 +27,14 @@ class Gate {
   // wait run in order. If the disk fails, they never run.
   void After(Task task);
 
+  // Makes a callback that waits in that way before it passes its argument on to `done`.
+  template <typename Done>
+  auto Behind(Done done) {
+    return [this, done = std::move(done)](auto outcome) {
+      After([done, outcome = std::move(outcome)]() mutable { done(std::move(outcome)); });
+    };
+  }
+
   void Advance(Position committed);
 
  private:

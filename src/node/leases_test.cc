@@ -68,7 +68,7 @@ TEST_F(LeasesTest, TheGroupsScheduleAndLimitApplyAndTheEndIsParked) {
   EXPECT_THAT(Receive(), IsEmpty());
   EXPECT_THAT(BodiesIn("%DLQ%workers"), ElementsAre("poison"));
 
-  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::ParkedAction::kRetry));
+  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::Action::kRetry));
   EXPECT_THAT(Bodies(Receive()), ElementsAre("poison"));
 }
 

@@ -10,6 +10,7 @@ Ledger::Ledger(std::unique_ptr<store::Store> store, broker::State state, Config 
       clock_(clock),
       on_failure_(std::move(on_failure)),
       rows_(store_->tables()),
+      keys_(store_->tables()),
       gate_(store_->log()) {
   store_->Watch([this](const Status& status) { OnProgress(status); });
 }
@@ -22,10 +23,14 @@ Status Ledger::Record(const broker::Change& change) {
 }
 
 void Ledger::DecideWhenRoom(std::function<void(const broker::Decision&)> decide) {
-  WhenRoom([this, decide = std::move(decide)] { decide(MakeDecision()); });
+  JoinLineForRoom([this, decide = std::move(decide)] { decide(MakeDecision()); });
 }
 
 void Ledger::WhenRoom(Task task) {
+  keys_.Fetch([this, task = std::move(task)] { JoinLineForRoom(task); });
+}
+
+void Ledger::JoinLineForRoom(Task task) {
   if (HasRoom() && waiting_for_room_.empty()) return task();
   waiting_for_room_.push_back(std::move(task));
 }
@@ -38,6 +43,7 @@ QueueOffset Ledger::CommittedEnd(QueueId queue) const {
 
 void Ledger::Tick() {
   store_->Tick(clock_.Mono());
+  keys_.Tick(clock_.Mono());
   CheckpointIfDue();
 }
 
@@ -60,6 +66,7 @@ void Ledger::Journal::Record(wire::StoredMessage& stored) {
 Position Ledger::Journal::Record(const broker::Change& change) {
   const Position position = ledger_.store_->AppendChange(broker::EncodeChange(change));
   ledger_.state_.Apply(change, position, ledger_.rows_);
+  if (const auto* set = std::get_if<broker::KeySet>(&change)) ledger_.keys_.OnSet(*set);
   for (Observer* observer : ledger_.observers_) observer->OnChange(change, position);
   return position;
 }

@@ -10,6 +10,7 @@
 #include "broker/decision.h"
 #include "node/config.h"
 #include "node/gate.h"
+#include "node/key_cache.h"
 #include "node/table_writer.h"
 #include "store/store.h"
 
@@ -34,13 +35,14 @@ class Ledger {
   Ledger(std::unique_ptr<store::Store> store, broker::State state, Config config,
          const Clock& clock, OnFailure on_failure);
 
-  // Gives what decide(const Decision&) gives. If the disk is too far behind, it fails with kBusy
-  // instead: ask again from WhenRoom().
+  // Gives what decide(const Decision&) gives. If the disk is too far behind, or has yet to give
+  // a key, it fails with kBusy: ask again from WhenRoom().
   template <typename Decider>
   std::invoke_result_t<Decider, const broker::Decision&> Decide(Decider decide) {
     if (!HasRoom()) [[unlikely]]
       return Fail(Code::kBusy, "the disk is behind");
-    return decide(MakeDecision());
+    const broker::Decision decision = MakeDecision();
+    return decide(decision);
   }
 
   // A decision of one record.
@@ -48,6 +50,16 @@ class Ledger {
 
   // Runs `decide` as soon as there is room, which may be at once.
   void DecideWhenRoom(std::function<void(const broker::Decision&)> decide);
+
+  // Decide(), for as many times as that takes, and then done(result). It may all happen at once.
+  template <typename Decider, typename Done>
+  void DecideThen(Decider decide, Done done) {
+    auto result = Decide(std::ref(decide));
+    if (result || result.error().code != Code::kBusy) return done(std::move(result));
+    WhenRoom([this, decide = std::move(decide), done = std::move(done)]() mutable {
+      DecideThen(std::move(decide), std::move(done));
+    });
+  }
 
   [[nodiscard]] bool HasRoom() const { return !closed_ && store_->HasRoom(); }
   void WhenRoom(Task task);
@@ -73,6 +85,8 @@ class Ledger {
 
   [[nodiscard]] const broker::State& state() const { return state_; }
   [[nodiscard]] const broker::Rules& rules() const { return config_.rules; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  [[nodiscard]] KeyCache& keys() { return keys_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
   [[nodiscard]] Gate& gate() { return gate_; }
   [[nodiscard]] store::Store& store() { return *store_; }
@@ -89,9 +103,10 @@ class Ledger {
   };
 
   broker::Decision MakeDecision() {
-    return {state_, config_.rules, clock_.Wall(), store_->headroom(), journal_};
+    return {state_, config_.rules, clock_.Wall(), store_->headroom(), journal_, keys_};
   }
 
+  void JoinLineForRoom(Task task);
   void OnProgress(const Status& status);
   void CheckpointIfDue();
 
@@ -101,6 +116,7 @@ class Ledger {
   const Clock& clock_;
   OnFailure on_failure_;
   TableWriter rows_;
+  KeyCache keys_;
   Gate gate_;
   Journal journal_{*this};
   std::vector<Observer*> observers_;

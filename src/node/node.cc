@@ -28,6 +28,9 @@ void Node::Tick() {
   queue_locks.Tick();
   long_polls.Tick();
   lease_lines.Tick();
+  key_sweep.Tick();
+  sources.Tick();
+  locks.Tick();
   retention.Tick();
   ledger.Tick();
 }

@@ -2,14 +2,17 @@
 
 #include <memory>
 
+#include "node/claims.h"
 #include "node/config.h"
 #include "node/conflicts.h"
 #include "node/fetching.h"
 #include "node/filters.h"
+#include "node/key_sweep.h"
 #include "node/lease_expiry.h"
 #include "node/lease_lines.h"
 #include "node/leases.h"
 #include "node/ledger.h"
+#include "node/locks.h"
 #include "node/long_polls.h"
 #include "node/offsets.h"
 #include "node/parking.h"
@@ -20,6 +23,7 @@
 #include "node/rivalries.h"
 #include "node/send_backs.h"
 #include "node/sessions.h"
+#include "node/sources.h"
 #include "node/timers.h"
 #include "node/traffic.h"
 #include "node/transactions.h"
@@ -55,7 +59,7 @@ struct Node {
   Conflicts conflicts{ledger.clock()};
 
   Producers producers{ledger.gate()};
-  Transactions transactions{fetcher, conflicts};
+  Transactions transactions{ledger, fetcher, conflicts};
   Timers timers{ledger, fetcher, producers};
 
   Sessions sessions{ledger, conflicts};
@@ -73,6 +77,10 @@ struct Node {
   Leases leases{ledger, lease_lines, rivalries, traffic};
 
   Parking parking{ledger, fetcher};
+  KeySweep key_sweep{ledger};
+  Sources sources{ledger};
+  Locks locks{ledger};
+  Claims claims{ledger, locks};
   Retention retention{ledger, offsets, sessions};
 };
 

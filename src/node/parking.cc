@@ -1,6 +1,7 @@
 #include "node/parking.h"
 
 #include "broker/row_keys.h"
+#include "node/lookups.h"
 
 namespace settle::node {
 namespace {
@@ -42,6 +43,17 @@ void Parking::List(uint64_t from, size_t limit, Listed<broker::ParkedEntry> done
 void Parking::ListAudit(uint64_t from, size_t limit, Listed<broker::AuditEntry> done) {
   ListRows(ledger_, broker::AuditKey(Position{from}), broker::kAfterAuditKeys, limit,
            std::move(done));
+}
+
+void Parking::Show(broker::ParkedId id,
+                   std::function<void(const Result<broker::ParkedEntry>&, const Loaded&)> done) {
+  ledger_.store().tables().Get({broker::ParkedKey(id)}, [this, id,
+                                                         done = std::move(done)](const auto& rows) {
+    const auto entry = rows.and_then([id](const store::Rows& found) { return EntryIn(found, id); });
+    if (!entry || !entry->message) return done(entry, Fail(Code::kNotFound, "it has no message"));
+    LoadMessage(ledger_, entry->message->position,
+                [entry, done](const Loaded& message) { done(entry, message); });
+  });
 }
 
 // The entry says which message to load, and is read again with that.

@@ -26,6 +26,10 @@ class Parking {
   void List(uint64_t from, size_t limit, Listed<broker::ParkedEntry> done);
   void ListAudit(uint64_t from, size_t limit, Listed<broker::AuditEntry> done);
 
+  // An entry with its message, which is kNotFound if it has none.
+  void Show(broker::ParkedId id,
+            std::function<void(const Result<broker::ParkedEntry>&, const Loaded&)> done);
+
   // As broker::Unpark(). Fails with kNotFound if the entry has been dealt with.
   void Act(broker::ParkedId id, broker::Unparking how, std::function<void(const Status&)> done);
 

@@ -3,7 +3,7 @@
 namespace settle::node {
 namespace {
 
-using broker::ParkedAction;
+using broker::Action;
 
 class SendBacksTest : public NodeTest {
  protected:
@@ -78,8 +78,8 @@ TEST_F(SendBacksTest, ADeadLetterOutlastsRetentionAndIsRetriedOnlyToItsOwnGroup)
   EXPECT_EQ(parked.topic, "orders");
   EXPECT_EQ(parked.group, "shippers");
 
-  ASSERT_TRUE(client.Unpark(entry, ParkedAction::kRetry));
-  EXPECT_EQ(FailureOf(client.Unpark(entry, ParkedAction::kRetry)), Code::kNotFound);
+  ASSERT_TRUE(client.Unpark(entry, Action::kRetry));
+  EXPECT_EQ(FailureOf(client.Unpark(entry, Action::kRetry)), Code::kNotFound);
   const SeenMessages retries = client.ReadAll("%RETRY%shippers");
   ASSERT_THAT(Bodies(retries), ElementsAre("poison"));
   EXPECT_EQ(retries[0].reconsume_count, 0);
@@ -87,14 +87,14 @@ TEST_F(SendBacksTest, ADeadLetterOutlastsRetentionAndIsRetriedOnlyToItsOwnGroup)
 }
 
 TEST_F(SendBacksTest, ResolvingLeavesAnAuditRowAndDeliversNothing) {
-  ASSERT_TRUE(client.Unpark(ParkDeadLetter(), ParkedAction::kResolve));
+  ASSERT_TRUE(client.Unpark(ParkDeadLetter(), Action::kResolve));
   CutPowerAndRestart();
   std::optional<broker::AuditEntry> audit;
   machine.node().parking.ListAudit(0, 10, [&](auto listed) { audit = listed->rows.at(0).second; });
 
   EXPECT_THAT(client.ListParked(), IsEmpty());
   EXPECT_THAT(BodiesIn("%RETRY%shippers"), IsEmpty());
-  EXPECT_EQ(audit.value().action, ParkedAction::kResolve);
+  EXPECT_EQ(audit.value().action, Action::kResolve);
   EXPECT_EQ(audit->actor, "client");
   EXPECT_EQ(audit->note, "a note");
   EXPECT_EQ(audit->entry.group, "shippers");

@@ -28,6 +28,9 @@ void Transactions::Attempt(const EndingPtr& ending) {
   const auto done = [this, ending](const Status& status) {
     if (ending->next == Ending::Next::kFetchParked) return Attempt(ending);
     if (ending->next == Ending::Next::kCompare) return CompareWithOutcome(ending);
+    if (!status && status.error().code == Code::kBusy) {
+      return ledger_.WhenRoom([this, ending] { Attempt(ending); });
+    }
     ending->done(status);
   };
   fetcher_.Add({std::move(keys), ending->verdict.half, decide, done});

@@ -11,7 +11,8 @@ class Transactions {
  public:
   using Done = std::function<void(const Status&)>;
 
-  Transactions(Fetcher& fetcher, Conflicts& conflicts) : fetcher_(fetcher), conflicts_(conflicts) {}
+  Transactions(Ledger& ledger, Fetcher& fetcher, Conflicts& conflicts)
+      : ledger_(ledger), fetcher_(fetcher), conflicts_(conflicts) {}
 
   // A repeat succeeds. A contradiction fails with kConflict, and is reported. `done` must wait at
   // the gate.
@@ -26,6 +27,7 @@ class Transactions {
                        const Loaded& half);
   void CompareWithOutcome(const EndingPtr& ending);
 
+  Ledger& ledger_;
   Fetcher& fetcher_;
   Conflicts& conflicts_;
 };

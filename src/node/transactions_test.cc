@@ -97,11 +97,11 @@ TEST_F(TransactionsTest, OneOutOfChecksIsParkedAndCanStillBeDecided) {
 
 TEST_F(TransactionsTest, RetryingAParkedOneChecksAgainAndDiscardingRollsItBack) {
   const broker::Sent half = ParkUndecided();
-  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::ParkedAction::kRetry));
+  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::Action::kRetry));
   machine.Pass(10min, 5s);
   EXPECT_THAT(client.checks, SizeIs(30));
 
-  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::ParkedAction::kDiscard));
+  ASSERT_TRUE(client.Unpark(client.ListParked().at(0).first, broker::Action::kDiscard));
   EXPECT_EQ(FailureOf(End(half, true)), Code::kConflict);
   EXPECT_THAT(BodiesIn(), IsEmpty());
 }

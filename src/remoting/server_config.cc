@@ -27,7 +27,8 @@ Status HandleBrokerConfig(Call& call) {
   add("enablePropertyFilter", true);
   add("fileReservedTime", rules.retention / 1h);
   add("filterServerNums", 0);
-  add("flushDiskType", "SYNC_FLUSH");
+  add("flushDiskType",
+      call.node().ledger.config().store.sync_every_write ? "SYNC_FLUSH" : "ASYNC_FLUSH");
   add("listenPort", call.connection().service().endpoint.port);
   add("maxMessageSize", broker::kMaxBodyBytes);
   add("messageDelayLevel", Trim(levels));

@@ -9,14 +9,14 @@
 namespace settle::store {
 
 const std::string* Rows::Find(std::string_view key) const {
-  const std::optional<std::string>* change = FindChange(key);
+  const std::optional<std::string>* change = layers_->FindChange(key);
   if (change == nullptr) return FindIn(stored_, key);
   return change->has_value() ? &**change : nullptr;
 }
 
-const std::optional<std::string>* Rows::FindChange(std::string_view key) const {
+const std::optional<std::string>* TableLayer::FindChange(std::string_view key) const {
   const std::optional<std::string>* latest = nullptr;
-  for (const TableLayer* layer = layers_.get(); layer != nullptr; layer = layer->newer.get()) {
+  for (const TableLayer* layer = this; layer != nullptr; layer = layer->newer.get()) {
     if (const auto* change = FindIn(layer->changes, key)) latest = change;
   }
   return latest;
@@ -64,7 +64,7 @@ void Tables::Change(std::string key, std::optional<std::string> value) {
 void Tables::Get(std::vector<std::string> keys, Done done) {
   Rows rows;
   rows.layers_ = oldest_;
-  std::erase_if(keys, [&rows](const std::string& key) { return rows.FindChange(key) != nullptr; });
+  std::erase_if(keys, [this](const std::string& key) { return FindChange(key) != nullptr; });
   if (keys.empty()) return done(std::move(rows));
 
   auto read = [this, rows = std::move(rows), keys = std::move(keys)]() mutable -> Result<Rows> {

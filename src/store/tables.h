@@ -16,6 +16,9 @@ namespace settle::store {
 struct TableLayer {
   RowChanges changes;
   std::shared_ptr<TableLayer> newer;
+
+  // The latest, in this layer or a newer one. Null if there is none.
+  [[nodiscard]] const std::optional<std::string>* FindChange(std::string_view key) const;
 };
 
 // Some rows that were asked for. They stay true however the tables change afterwards, so a
@@ -33,7 +36,6 @@ class Rows {
  private:
   friend class Tables;
 
-  [[nodiscard]] const std::optional<std::string>* FindChange(std::string_view key) const;
   void ListKeys(const std::string& from, const std::string& to, size_t limit);
 
   std::shared_ptr<const TableLayer> layers_;  // Every change that `stored_` may lack.
@@ -52,6 +54,11 @@ class Tables {
 
   void Put(std::string key, std::string value) { Change(std::move(key), std::move(value)); }
   void Erase(std::string key) { Change(std::move(key), std::nullopt); }
+
+  // The key's value if it has changed recently, and otherwise null.
+  [[nodiscard]] const std::optional<std::string>* FindChange(std::string_view key) const {
+    return oldest_->FindChange(key);
+  }
 
   // Calls `done` at once if every key has changed recently, and otherwise from the loop.
   void Get(std::vector<std::string> keys, Done done);

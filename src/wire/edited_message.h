@@ -39,4 +39,14 @@ inline std::string_view OriginalTopic(const Message& message) {
   return topic.empty() ? message.topic : topic;
 }
 
+// Where a callback's message was first queued, before any retry.
+inline Position OriginalPosition(const Message& message) {
+  const std::string_view noted = FindProperty(message.properties, property::kOriginalPosition);
+  return Position{ParseNumber<uint64_t>(noted).value_or(Raw(message.position))};
+}
+
+inline void NoteOrigin(EditedMessage& copy) {
+  copy.SetIfMissing(property::kOriginalPosition, std::to_string(Raw(copy.message.position)));
+}
+
 }  // namespace settle::wire

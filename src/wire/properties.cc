@@ -17,6 +17,19 @@ void AppendProperty(std::string& properties, std::string_view name, std::string_
   properties.append(name).append(kNameEnd).append(value).append(kValueEnd);
 }
 
+Status AddUsersProperty(std::string& properties, std::string_view name, std::string_view value) {
+  constexpr std::string_view kSeparators = "\x01\x02";
+  if (name.empty() || name == property::kTransactional) {
+    return Fail(Code::kBadMessage, "a property cannot be named {}", Quoted(name));
+  }
+  if (name.find_first_of(kSeparators) != std::string_view::npos ||
+      value.find_first_of(kSeparators) != std::string_view::npos) {
+    return Fail(Code::kBadMessage, "property {} cannot hold the bytes 0x01 and 0x02", Quoted(name));
+  }
+  if (!value.empty()) AppendProperty(properties, name, value);
+  return {};
+}
+
 void SetProperty(std::string& properties, std::string_view name, std::string_view value) {
   std::string rewritten;
   ForEachProperty(properties, [&](std::string_view other, std::string_view other_value) {

@@ -1,0 +1,104 @@
+#include "broker/claims.h"
+
+#include <variant>
+
+#include "base/base64.h"
+#include "base/secrets.h"
+#include "base/text.h"
+#include "broker/keys.h"
+#include "broker/names.h"
+#include "broker/row_keys.h"
+#include "broker/storing.h"
+
+namespace settle::broker {
+namespace {
+
+std::string KeyOfClaim(const ClaimKey& claim) { return KeyOfName("claim", claim.scope, claim.key); }
+std::string KeyOfToken(const ClaimKey& token) { return KeyOfName("token", token.scope, token.key); }
+
+template <typename Use>
+Result<std::optional<Use>> FindKeyAs(const Decision& decision, const std::string& key) {
+  SETTLE_ASSIGN(const std::optional<KeyUse> use, FindKey(decision, key));
+  const Use* found = use ? std::get_if<Use>(&*use) : nullptr;
+  return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
+tl::unexpected<Error> OtherRequest(const ClaimKey& claim) {
+  return Fail(Code::kMismatch, "key {} belongs to a request with another fingerprint",
+              Quoted(claim.key));
+}
+
+}  // namespace
+
+Status CheckClaimKey(const ClaimKey& claim) {
+  SETTLE_TRY(CheckText("scope", claim.scope, 1, kMaxKeyBytes));
+  return CheckText("key", claim.key, 1, kMaxKeyBytes);
+}
+
+std::string LockOfClaim(const ClaimKey& claim) { return '\0' + KeyOfClaim(claim); }
+
+Result<Claimed> Claim(const Decision& decision, const ClaimKey& claim, std::string_view fingerprint,
+                      const std::string& secret, Duration term) {
+  const LockRequest request{.name = LockOfClaim(claim),
+                            .term = term,
+                            .secret = secret,
+                            .holder = ToBase64(Sha256(fingerprint))};
+  SETTLE_TRY(CheckLockTerms(request));
+  SETTLE_ASSIGN(const auto done, FindKeyAs<CompletedClaim>(decision, KeyOfClaim(claim)));
+  if (done) {
+    if (done->fingerprint_hash != request.holder) return OtherRequest(claim);
+    return Claimed{.result = done->result};
+  }
+  const Lock* running = FindIn(decision.state.locks, request.name);
+  if (running != nullptr && running->holder != request.holder) return OtherRequest(claim);
+
+  // Completing must never be refused, so a full disk stops the request before it starts.
+  SETTLE_TRY(CheckRoomToSend(decision.headroom));
+  const Result<const Lock*> lock = AcquireLock(decision, request);
+  if (lock) return Claimed{.token = (*lock)->token};
+  if (lock.error().code != Code::kConflict) return Fail(lock.error());
+  return Fail(Code::kConflict, "the request with key {} is still running", Quoted(claim.key));
+}
+
+Status Complete(const Decision& decision, const ClaimKey& claim, std::string_view secret,
+                const std::string& result) {
+  if (result.size() > kMaxResultBytes) {
+    return Fail(Code::kInvalid, "field 'result' is {} bytes; the limit is {}", result.size(),
+                kMaxResultBytes);
+  }
+  const std::string name = LockOfClaim(claim);
+  const Lock* running = FindIn(decision.state.locks, name);
+  CompletedClaim completed{running != nullptr ? running->holder : "", Sha256(secret), result};
+  if (running == nullptr) {
+    SETTLE_ASSIGN(const auto done, FindKeyAs<CompletedClaim>(decision, KeyOfClaim(claim)));
+    if (done && done->secret_hash == completed.secret_hash) {
+      if (done->result == result) return {};
+      return Fail(Code::kMismatch, "the claim has been completed with another result");
+    }
+  }
+  SETTLE_TRY(ReleaseLock(decision, name, secret, std::nullopt));
+  decision.journal.Record(KeySet{KeyOfClaim(claim), std::move(completed)});
+  return {};
+}
+
+Status IssueToken(const Decision& decision, const ClaimKey& token, Duration life) {
+  SETTLE_TRY(CheckTime("ttl_ms", life, 1ms, kMaxDelay));
+  SETTLE_TRY(CheckRoomToSend(decision.headroom));
+  decision.journal.Record(KeySet{KeyOfToken(token), OneTimeToken{decision.now + life}});
+  return {};
+}
+
+Status SpendToken(const Decision& decision, const ClaimKey& token, const std::string& request_id) {
+  SETTLE_TRY(CheckText("request_id", request_id, 0, 64));
+  const std::string key = KeyOfToken(token);
+  SETTLE_ASSIGN(const auto issued, FindKeyAs<OneTimeToken>(decision, key));
+  if (!issued) return Fail(Code::kNotFound, "the token was never issued, or has expired");
+  if (issued->spent_by) {
+    if (!request_id.empty() && issued->spent_by == request_id) return {};
+    return Fail(Code::kConflict, "the token has been spent");
+  }
+  decision.journal.Record(KeySet{key, OneTimeToken{issued->expires_at, request_id}});
+  return {};
+}
+
+}  // namespace settle::broker

@@ -1,0 +1,62 @@
+#include "node/callbacks.h"
+
+#include <algorithm>
+#include <string>
+
+#include "node/progress.h"
+#include "node/resets.h"
+
+namespace settle::node {
+namespace {
+
+Result<Attempts> ReadAttempts(const store::Rows& rows) {
+  Attempts attempts;
+  for (const std::string& key : rows.keys()) {
+    SETTLE_ASSIGN(auto attempt, broker::DecodeRow<broker::Attempt>(*rows.Find(key)));
+    attempts.rows.emplace_back(broker::ParseAttemptKey(key), std::move(attempt));
+  }
+  if (rows.resume()) attempts.next = broker::ParseAttemptKey(*rows.resume());
+  return attempts;
+}
+
+}  // namespace
+
+void AddCallback(Ledger& ledger, broker::NewCallback added, std::optional<WallTime> from,
+                 std::function<void(const Status&)> done) {
+  const broker::Topic* topic = ledger.state().topics.Find(added.callback.topic);
+  auto add = [&ledger, added = std::move(added),
+              done = std::move(done)](const Result<QueueOffsets>& starts) {
+    if (!starts) return done(Fail(starts.error()));
+    ledger.DecideThen(
+        [added, starts](auto& decision) { return broker::AddCallback(decision, added, *starts); },
+        done);
+  };
+  if (!from || topic == nullptr) return add(QueueOffsets{});
+  FindOffsetsAt(ledger, RangesOf(ledger, *topic), *from, std::move(add));
+}
+
+void ListAttempts(Ledger& ledger, const AttemptsQuery& query,
+                  std::function<void(const Result<Attempts>&)> done) {
+  constexpr Position kLast{~uint64_t{0}};
+  const broker::AttemptId from =
+      query.from.value_or(broker::AttemptId{query.message.value_or(kLast)});
+  ledger.store().tables().Scan(
+      broker::AttemptKey(query.group, from.message, from.attempt),
+      broker::AttemptKey(query.group, query.message.value_or(Position{}), kLast),
+      std::clamp<size_t>(query.limit, 1, 1000),
+      [done = std::move(done)](const auto& rows) { done(rows.and_then(ReadAttempts)); });
+}
+
+void AbandonAllAttempts(Ledger& ledger, Task done) {
+  for (const broker::Group& group : ledger.state().groups.all()) {
+    if (!group.callback || group.leases.empty()) continue;
+    ledger.DecideWhenRoom([id = group.id](const broker::Decision& decision) {
+      if (const broker::Group* found = decision.state.groups.Find(id)) {
+        broker::AbandonAttempts(decision, *found);
+      }
+    });
+  }
+  ledger.DecideWhenRoom([done = std::move(done)](const broker::Decision& /*decision*/) { done(); });
+}
+
+}  // namespace settle::node

@@ -1,0 +1,34 @@
+#include "node/key_filter.h"
+
+#include <span>
+
+#include "base/bytes.h"
+
+namespace settle::node {
+namespace {
+
+// A Bloom filter, with all of a key's bits in one cache line. Stops when `visit` returns false.
+bool ForEachBit(std::span<char> bits, std::string_view key, auto visit) {
+  constexpr size_t kLineBytes = 64;
+  constexpr int kProbes = 7;
+  ByteReader hash(key.substr(1));
+  const auto line = bits.subspan(hash.Int<uint32_t>() % (bits.size() / kLineBytes) * kLineBytes);
+  auto probes = hash.Int<uint64_t>();
+  for (int probe = 0; probe < kProbes; ++probe, probes >>= 9) {
+    if (!visit(line[(probes >> 3) % kLineBytes], static_cast<char>(1 << (probes % 8))))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void KeyFilter::Add(std::string_view key) {
+  ForEachBit(bits_.span(), key, [](char& byte, char bit) { return (byte |= bit) != 0; });
+}
+
+bool KeyFilter::MayHave(std::string_view key) const {
+  return ForEachBit(bits_.span(), key, [](char byte, char bit) { return (byte & bit) != 0; });
+}
+
+}  // namespace settle::node
