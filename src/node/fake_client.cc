@@ -68,7 +68,9 @@ Answer<broker::Sent> FakeClient::Send(std::string_view topic, std::string_view b
   machine_.node().ledger.DecideThen(
       [topic = std::string(topic), body = std::string(body), text, queue](const auto& decision) {
         const wire::BatchEntry entry{.body = body, .properties = text};
-        return broker::Send(decision, {.topic = topic, .queue = queue, .messages = {&entry, 1}});
+        return broker::Send(
+            decision,
+            {.topic = topic, .queue = queue, .born_at = decision.now, .messages = {&entry, 1}});
       },
       AfterGate(answer));
   return answer;

@@ -71,6 +71,7 @@ class FakeClient final : public Peer {
   std::vector<std::string> Join(std::string_view group,
                                 const std::map<std::string, std::string>& topics);
   void Disconnect() { machine_.node().Disconnect(*this); }
+  void HangUp() { DropTurns(); }
 
   // Uses the filter of the last Join(), if any.
   Answer<Page> Pull(std::string_view group, std::string_view topic, QueueOffset offset,

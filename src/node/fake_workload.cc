@@ -29,6 +29,7 @@ Status SetUpBroker(const broker::Decision& decision) {
 FakeWorkload::FakeWorkload(FakeMachine& machine, uint64_t seed) : machine_(machine), random_(seed) {
   broker::Rules& rules = machine.config.rules;
   rules.retention = 1s;
+  rules.key_window = 1000 * 24h;
   rules.first_check_after = rules.check_period = 1s;
   for (int32_t queue = 0; queue < kQueues; ++queue)
     readers_.push_back({std::string(kTopic), queue});
@@ -111,10 +112,16 @@ void FakeWorkload::Produce() {
   }
   const std::string body = index + std::string(1 + random_() % (OneIn(5) ? 6000 : 300), ' ');
   const auto queue = static_cast<int32_t>(random_() % kQueues);
+  if (properties.size() == 2 && OneIn(2)) {
+    properties["IDEMPOTENCY_KEY"] = index;
+    fate.send_again = [=, this] {
+      return client_->Send(kTopic, body, properties, kQueues - 1 - queue);
+    };
+  }
   When(client_->Send(kTopic, body, properties, queue), [this, &fate](const auto& sent) {
     if (!sent) {
       Expect(sent.error().code == Code::kNoSpace, sent.error().message, "a send");
-      fate.due = Fate::Due::kNever;
+      if (!fate.send_again) fate.due = Fate::Due::kNever;
       return;
     }
     fate.sent = *sent;
@@ -124,10 +131,11 @@ void FakeWorkload::Produce() {
   });
 }
 
-// Recalls a recent message, or repeats or contradicts a verdict.
+// Sends any message again, recalls a recent one, or repeats or contradicts a verdict.
 void FakeWorkload::SecondGuess() {
   if (fates_.empty()) return;
   Fate& fate = fates_[fates_.size() - 1 - random_() % std::min<size_t>(fates_.size(), 20)];
+  SendAgain(OneIn(2) ? fate : fates_[random_() % fates_.size()]);
   if (!fate.sent) return;
   if (fate.decided && OneIn(2)) {
     When(client_->End(VerdictOn(*fate.sent, kProducers, !*fate.commits)),
@@ -140,6 +148,16 @@ void FakeWorkload::SecondGuess() {
       fate.due = recalled ? Fate::Due::kNever : Fate::Due::kSurely;
     });
   }
+}
+
+// Whether or not the first was answered, there is to be one message.
+void FakeWorkload::SendAgain(Fate& fate) {
+  if (!fate.send_again) return;
+  When(fate.send_again(), [this, &fate](const Result<broker::Sent>& sent) {
+    if (!sent) return Expect(sent.error().code == Code::kNoSpace, sent.error().message, "a repeat");
+    fate.due = Fate::Due::kSurely;
+    Place(fate, 0, sent->queue, sent->offset);
+  });
 }
 
 void FakeWorkload::Decide(Fate& fate, broker::Verdict verdict) {

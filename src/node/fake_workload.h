@@ -12,8 +12,8 @@
 namespace settle::node {
 
 // Producers and consumers that act at random, and remember what the broker has promised them.
-// They send plain, delayed and transactional messages to one topic, which one group reads by offset
-// and another by lease. Both fail on some messages, a few times or for good.
+// They send plain, keyed, delayed and transactional messages to one topic, which one group reads by
+// offset and another by lease. Both fail on some messages, a few times or for good.
 class FakeWorkload {
  public:
   static constexpr std::string_view kTopic = "orders";
@@ -47,6 +47,7 @@ class FakeWorkload {
     std::optional<bool> commits;  // If it is transactional.
     bool decided = false;
     std::optional<broker::Sent> sent;
+    std::function<Answer<broker::Sent>()> send_again;       // If it has an idempotency key.
     std::map<int, std::pair<int32_t, QueueOffset>> places;  // By the number of failures.
     bool done_by_offset = false;
     bool may_be_done_by_lease = false;
@@ -63,6 +64,7 @@ class FakeWorkload {
 
   void Produce();
   void SecondGuess();
+  void SendAgain(Fate& fate);
   void Decide(Fate& fate, broker::Verdict verdict);
   void AnswerChecks();
   void Pull(Reader& reader);

@@ -40,6 +40,7 @@ void KeyCache::Fetch(Task done) {
 }
 
 void KeyCache::Tick(MonoTime now) {
+  wanted_.clear();
   if (now - aged_at_ < 50ms) return;
   aged_at_ = now;
   fetched_earlier_ = std::exchange(fetched_, {});

@@ -44,6 +44,22 @@ class NodeTest : public testing::Test {
     if constexpr (!std::is_void_v<T>) return *result;
   }
 
+  // For a call of the node that takes a `done`.
+  template <typename T>
+  Answer<T> Ask(auto call) {
+    const auto answer = std::make_shared<std::optional<Result<T>>>();
+    call(machine.node().ledger.gate().Behind([answer](Result<T> result) { *answer = result; }));
+    return answer;
+  }
+
+  // Leaves nothing in memory of what came before.
+  void StopAndRestart() {
+    machine.Stop();
+    ASSERT_TRUE(machine.Start());
+  }
+
+  void PassDays(int days) { machine.Pass(days * 24h, 12h); }
+
   broker::Sent Send(std::string_view body, const Properties& properties = {}, int32_t queue = 0) {
     return Done(client.Send("orders", body, properties, queue));
   }

@@ -5,8 +5,6 @@ namespace {
 
 class RetentionTest : public NodeTest {
  protected:
-  void PassDays(int days) { machine.Pass(days * 24h, 12h); }
-
   uint64_t UsedBytes() {
     const DiskSpace space = machine.disk.Space().value();
     return space.total_bytes - space.free_bytes;

@@ -76,7 +76,7 @@ class Simulation {
         all.push_back(message.body);
       }
     }
-    machine.node().ledger.store().tables().Scan("o", "z", kMiB, [&all](const auto& rows) {
+    machine.node().ledger.store().tables().Scan("k", "z", kMiB, [&all](const auto& rows) {
       for (const std::string& key : rows.value().keys()) all.push_back(key + *rows->Find(key));
     });
     machine.RunUntilIdle();
