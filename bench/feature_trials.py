@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import loads
 from disk import direct_write_megabytes_per_second
-from loads import Sample
+from programs import Sample
 from servers import SETTLE, Server
 from trials import QUIET_SECONDS, Measure, new_topic
 

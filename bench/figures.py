@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from loads import Sample
+from programs import Sample
 from servers import SETTLE, Contender
 from trials import Trial
 
@@ -29,6 +29,8 @@ class Beats:
 
     peer: Contender
     times: float
+    manner: str = ""  # For the table, if the peer is measured in more than one.
+    prefix: str = ""  # Of the names of that manner's figures.
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,9 @@ class Row:
             return target.baseline, self.figure(results, SETTLE, key)
         if target.peer is None:
             return "-", None
+        if isinstance(target, Beats) and target.manner:
+            title = f"{target.peer.title}, {target.manner}"
+            return title, self.figure(results, target.peer, target.prefix + self.metric.key)
         return target.peer.title, self.figure(results, target.peer)
 
     def meets(self, target: Target, results: Results) -> bool | None:

@@ -1,29 +1,24 @@
-"""Puts load on a server, with `settle bench` or the stock Java producer."""
+"""Puts load on a server, with `settle bench` or the stock Java client."""
 
 import json
-from functools import cache
-from pathlib import Path
 
 from processes import Command, output_of
-from servers import SETTLE, Server
-from settings import BODY_BYTES, ROCKETMQ_SCRIPT, BenchError
-
-# One repeat's figures, by name.
-Sample = dict[str, float]
+from programs import Sample, flags, parse, run_java
+from servers import Server
+from settings import BODY_BYTES, BenchError
 
 
 def native_command(server: Server, workload: str, **options: str | float) -> Command:
     """`options` are flags of `settle bench`, with underscores for dashes."""
     options = {"name_server": server.name_server, "body_bytes": BODY_BYTES, **options}
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    return [server.settings.settle, "bench", "--workload", workload, "--json", *flags]
+    return [server.settings.settle, "bench", "--workload", workload, "--json", *flags(options)]
 
 
 def run(server: Server, workload: str, **options: str | float) -> Sample:
     """RocketMQ may refuse some requests under load, which no rate counts. Settle may not."""
     report = output_of(native_command(server, workload, **options))
-    sample = _parse(report)
-    if sample["errors"] and server.contender == SETTLE:
+    sample = parse(report)
+    if sample["errors"] and not server.contender.rocketmq_flush:
         first = json.loads(report)["first_error"]
         raise BenchError(f"{workload} had {sample['errors']:.0f} errors, the first being {first}")
     if workload == "send":
@@ -39,34 +34,26 @@ def fill(server: Server, topic: str, messages: int, **options: str | float) -> N
 
 
 def java_send(server: Server, mode: str, concurrency: int) -> list[Sample]:
+    fill(server, "java", 1)
+    return java_client(
+        server,
+        "JavaProducer",
+        topic="java",
+        bodyBytes=BODY_BYTES,
+        mode=mode,
+        concurrency=concurrency,
+    )
+
+
+def java_client(server: Server, program: str, **options: str | float) -> list[Sample]:
     """Every repeat runs in one JVM, after it has warmed up."""
     settings = server.settings
-    topic = "java"
-    fill(server, topic, 1)
-    home = server.folder / "java-client"
-    properties = {
-        "user.home": home,
-        "rocketmq.log.root": home,
-        "bench.nameServer": server.name_server,
-        "bench.topic": topic,
-        "bench.bodyBytes": BODY_BYTES,
-        "bench.mode": mode,
-        "bench.concurrency": concurrency,
-        "bench.warmUpSeconds": settings.warm_up / 2,
-        "bench.seconds": settings.seconds,
-        "bench.repeats": settings.repeats,
-    }
-    defines = [f"-D{name}={value}" for name, value in properties.items()]
-    source = Path(__file__).with_name("JavaProducer.java")
-    output = output_of(["java", "-Xmx1g", "-cp", rocketmq_classpath(), *defines, source])
-    return [_parse(line) for line in output.splitlines() if line.startswith("{")]
-
-
-@cache
-def rocketmq_classpath() -> str:
-    return output_of([ROCKETMQ_SCRIPT, "classpath"])
-
-
-def _parse(report: str) -> Sample:
-    figures = json.loads(report).items()
-    return {name: float(value) for name, value in figures if not isinstance(value, str)}
+    return run_java(
+        program,
+        server.folder / "java-client",
+        nameServer=server.name_server,
+        warmUpSeconds=settings.warm_up / 2,
+        seconds=settings.seconds,
+        repeats=settings.repeats,
+        **options,
+    )

@@ -2,14 +2,29 @@
 
 import os
 import platform
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from loads import rocketmq_classpath
+from broker_rows import BROKER_ROWS, JAVA_ASYNC, JAVA_SYNC
+from figures import Row
 from processes import output_of, proc_field, proc_megabytes
-from settings import BODY_BYTES, REPOSITORY, SMALL_BODY_BYTES, BenchError, Settings
+from programs import SOURCES, rocketmq_classpath
+from servers import DEBEZIUM, JAVA_CLIENT, Contender
+from settings import BODY_BYTES, REPOSITORY, ROW_BYTES, SMALL_BODY_BYTES, BenchError, Settings
+
+DEBIAN_PACKAGES = {
+    "postgresql-[0-9]*": "PostgreSQL",
+    "mariadb-server-core": "MariaDB",
+    "libzookeeper-java": "ZooKeeper",
+    "etcd-server": "etcd",
+    "redis-tools": "Redis",
+}
 
 
-def describe(settings: Settings, *, uses_java: bool) -> list[str]:
+def describe(settings: Settings, rows: Sequence[Row], contenders: Sequence[Contender]) -> list[str]:
     processor = proc_field("/proc/cpuinfo", "model name") or platform.machine()
     memory_gb = proc_megabytes("/proc/meminfo", "MemTotal") / 1000
     file_system = output_of(["df", "--output=fstype", settings.scratch]).split()[-1]
@@ -26,13 +41,20 @@ def describe(settings: Settings, *, uses_java: bool) -> list[str]:
             f"{settings.repeats}; a timed run lasts {settings.seconds:g} s."
         ),
     ]
-    if uses_java:
-        java = output_of(["java", "--version"]).splitlines()[0]
+    if any(contender.rocketmq_flush for contender in contenders) or any(
+        trial in (JAVA_ASYNC, JAVA_SYNC) for row in rows for trial in row.trials
+    ):
         lines.append(
-            f"RocketMQ and its Java client {_rocketmq_version()} on {java}. For the rates, "
+            f"RocketMQ and its Java client {_rocketmq_version()} on {_java()}. For the rates, "
             f"the server warms up for {settings.warm_up:g} s and the client for half that. "
             f"Batches, filters, search, transactions, timers and POP each add a sixth as much."
         )
+    if any(row not in BROKER_ROWS for row in rows):
+        lines.append(
+            f"Rows, callbacks and sends with idempotency keys have bodies of {ROW_BYTES} bytes. "
+            f"ZooKeeper and the Java client warm up for {settings.warm_up / 2:g} s."
+        )
+        lines.append(", ".join(_peer_versions(contenders)) + ".")
     return lines
 
 
@@ -43,7 +65,24 @@ def _revision() -> str:
         return "not a git checkout"
 
 
+def _java() -> str:
+    return output_of(["java", "--version"]).splitlines()[0]
+
+
 def _rocketmq_version() -> str:
     prefix = "rocketmq-broker-"
     jars = Path(rocketmq_classpath()).parent.glob(f"{prefix}*.jar")
     return ", ".join(jar.stem.removeprefix(prefix) for jar in jars)
+
+
+def _peer_versions(contenders: Sequence[Contender]) -> Iterator[str]:
+    yield f"SQLite {sqlite3.sqlite_version}"
+    for package, title in DEBIAN_PACKAGES.items():
+        with suppress(BenchError):  # It is not installed.
+            listed = output_of(["dpkg-query", "-Wf", "${source:Upstream-Version} ", package])
+            yield from (f"{title} {version}" for version in listed.split())
+    if DEBEZIUM in contenders:
+        pom = (SOURCES / "java" / "pom.xml").read_text()
+        yield "Debezium " + re.findall(r"<debezium.version>(.*?)<", pom)[0]
+    if JAVA_CLIENT in contenders:
+        yield f"RocketMQ's Java client {_rocketmq_version()} on {_java()}"

@@ -6,40 +6,48 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from figures import Row
 from machine import describe
-from rows import JAVA_ASYNC, JAVA_SYNC, ROWS
+from rows import PARTS, ROWS
 from runner import Runner
-from servers import CONTENDERS, SETTLE
+from servers import CONTENDERS
 from settings import REPOSITORY, BenchError, Settings
 from table import markdown_table, refusals
 
-DESCRIPTION = """Measures Settle and Apache RocketMQ, one at a time, and prints a Markdown table.
+DESCRIPTION = """Measures Settle and its peers, one at a time, and prints a Markdown table.
 Each repeat's figures go to standard error. A full run needs an idle machine and about 45 GB of
 disk. The exit status is 1 if a measurement failed, whether or not the targets were met."""
 
 
 def main() -> int:
     arguments = vars(_parser().parse_args())
-    row_names, server_names = arguments.pop("rows"), arguments.pop("servers")
+    rows = _chosen_rows(arguments.pop("parts"), arguments.pop("rows"))
+    server_names = arguments.pop("servers")
     # Unwinding is what kills the servers and removes their data.
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
-        return _run(Settings(**arguments), row_names, server_names)
+        return _run(Settings(**arguments), rows, server_names)
     except (BenchError, OSError) as error:
         sys.exit(f"bench/run: {error}")
 
 
-def _run(settings: Settings, row_names: Sequence[str], server_names: Sequence[str]) -> int:
-    rows = [row for row in ROWS if row.name in row_names]
-    contenders = [contender for contender in CONTENDERS if contender.name in server_names]
+def _chosen_rows(part_names: Sequence[str], row_names: Sequence[str]) -> list[Row]:
+    names = {*row_names, *(row.name for part in part_names for row in PARTS[part])}
+    return [row for row in ROWS if row.name in names or not names]
+
+
+def _run(settings: Settings, rows: Sequence[Row], server_names: Sequence[str]) -> int:
+    contenders = [
+        contender
+        for contender in CONTENDERS
+        if (contender.name in server_names or not server_names)
+        and any(row.needs(contender) for row in rows)
+    ]
     if not settings.settle.exists():
         raise BenchError(f"there is no {settings.settle}; run scripts/build first")
     settings.scratch.mkdir(parents=True, exist_ok=True)
-    uses_java = contenders != [SETTLE] or any(
-        trial in (JAVA_ASYNC, JAVA_SYNC) for row in rows for trial in row.trials
-    )
-    notes = describe(settings, uses_java=uses_java)
+    notes = describe(settings, rows, contenders)
 
     runner = Runner(settings)
     for contender in contenders:
@@ -54,23 +62,28 @@ def _run(settings: Settings, row_names: Sequence[str], server_names: Sequence[st
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bench/run", description=DESCRIPTION)
     for flag, names in (
+        ("--parts", list(PARTS)),
         ("--rows", [row.name for row in ROWS]),
         ("--servers", [contender.name for contender in CONTENDERS]),
     ):
         meaning = f"any of {', '.join(names)} (default: all)"
         parser.add_argument(
-            flag, nargs="+", choices=names, default=names, metavar="NAME", help=meaning
+            flag, nargs="+", choices=names, default=[], metavar="NAME", help=meaning
         )
     build = REPOSITORY / "build"
     for flag, kind, default, meaning in (
         ("--seconds", float, 3, "length of each timed run"),
         ("--repeats", _count, 3, "runs behind each median"),
-        ("--warm-up", float, 30, "seconds for RocketMQ, and half as many for the Java producer"),
+        ("--warm-up", float, 30, "seconds for RocketMQ, and half as many for other Java programs"),
         ("--backlog", _count, 500_000, "messages in the backlog that is read"),
         ("--stored-gb", float, 5, "bodies stored before the kill -9, at least"),
         ("--topics", _count, 10_000, "topics that sends are spread over"),
         ("--timers", _count, 10_000_000, "pending timers whose memory is measured"),
         ("--deep-backlog", _count, 100_000_000, "small messages in the deep backlog"),
+        ("--outbox-rows", _count, 1_000_000, "rows that are drained"),
+        ("--callbacks", _count, 100_000, "messages that are posted in each run"),
+        ("--dead-endpoints", _count, 1_000, "endpoints that refuse or never answer"),
+        ("--keys", _count, 10_000_000, "idempotency keys stored before the timed sends"),
         ("--port-offset", int, 4000, "added to every port"),
         ("--settle", _absolute, build / "release" / "settle", "the server and load generator"),
         ("--scratch", _absolute, build, "where data directories go; must be on a real disk"),

@@ -17,13 +17,15 @@ SAMPLE_SECONDS = 0.05
 
 
 @contextmanager
-def started(command: Command, errors: IO[str] | int) -> Iterator["subprocess.Popen[str]"]:
+def started(
+    command: Command, errors: IO[str] | int, output: IO[str] | int = subprocess.PIPE
+) -> Iterator["subprocess.Popen[str]"]:
     """Runs a command in a process group of its own, and kills that group on the way out."""
     try:
         child = subprocess.Popen(
             [str(word) for word in command],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdin=subprocess.PIPE,
+            stdout=output,
             stderr=errors,
             text=True,
             start_new_session=True,
@@ -44,11 +46,11 @@ def kill_group(child: "subprocess.Popen[str]") -> None:
         os.killpg(child.pid, signal.SIGKILL)
 
 
-def output_of(command: Command, timeout: float = 3600) -> str:
-    """The standard output of a command that must succeed."""
+def output_of(command: Command, timeout: float = 3600, text: str = "") -> str:
+    """The standard output of a command that must succeed, given `text` as its input."""
     with started(command, errors=subprocess.PIPE) as child:
         try:
-            output, errors = child.communicate(timeout=timeout)
+            output, errors = child.communicate(text, timeout=timeout)
         except subprocess.TimeoutExpired as error:
             raise BenchError(f"{command[0]} did not end within {timeout:g} s") from error
     if child.returncode != 0:

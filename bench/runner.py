@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from figures import Row
-from loads import Sample
+from programs import Sample
 from servers import Contender, Server, running
 from settings import BenchError, Settings
 from trials import Stage, Trial, await_first_send, warm_up

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import loads
 from disk import evict_from_page_cache
-from loads import Sample
 from processes import anonymous_megabytes
+from programs import Sample
 from servers import Server
 from settings import FEW_TIMERS, SMALL_BODY_BYTES
 from trials import QUIET_SECONDS, restart_under_load
@@ -20,9 +20,9 @@ READER_LEAD_SECONDS = 0.5
 
 def many_topics(server: Server) -> list[Sample]:
     many: dict[str, str | float] = {"topic": "many", "topics": server.settings.topics}
-    baselines = _timed_sends(server)
+    baselines = timed_sends(server)
     loads.run(server, "send", count=1, **many)  # Creates them.
-    return _paired(_timed_sends(server, **many), baselines)
+    return paired(timed_sends(server, **many), baselines)
 
 
 def pending_timers(server: Server) -> list[Sample]:
@@ -37,21 +37,21 @@ def pending_timers(server: Server) -> list[Sample]:
     loads.run(server, "fire-timers", seconds=settings.seconds, body_bytes=SMALL_BODY_BYTES)
     few = memory_after_setting(FEW_TIMERS)
     many = memory_after_setting(max(1, settings.timers - FEW_TIMERS))
-    return _paired([many], [few])
+    return paired([many], [few])
 
 
 def sends_on_deep_backlog(server: Server) -> list[Sample]:
     """Requires that the server is still empty."""
-    baselines = _timed_sends(server)
+    baselines = timed_sends(server)
     _fill_deep(server)
-    return _paired(_timed_sends(server, topic=DEEP_TOPIC), baselines)
+    return paired(timed_sends(server, topic=DEEP_TOPIC), baselines)
 
 
 def sends_beside_old_reader(server: Server) -> list[Sample]:
     """The reader goes as fast as it can, from the disk, from before the sends until after them."""
     _fill_deep(server)
     settings = server.settings
-    baselines = _timed_sends(server, topic=DEEP_TOPIC)
+    baselines = timed_sends(server, topic=DEEP_TOPIC)
     samples = []
     for _ in range(settings.repeats):
         evict_from_page_cache(server.folder)
@@ -61,7 +61,7 @@ def sends_beside_old_reader(server: Server) -> list[Sample]:
             time.sleep(READER_LEAD_SECONDS)
             sample = loads.run(server, "send", topic=DEEP_TOPIC, seconds=settings.seconds)
             samples.append(sample | {"read_per_second": reader.result()["messages_per_second"]})
-    return _paired(samples, baselines)
+    return paired(samples, baselines)
 
 
 def restart_on_deep_backlog(server: Server) -> Sample:
@@ -74,7 +74,7 @@ def _fill_deep(server: Server) -> None:
     loads.fill(server, DEEP_TOPIC, messages, batch=256, body_bytes=SMALL_BODY_BYTES)
 
 
-def _timed_sends(server: Server, **options: str | float) -> list[Sample]:
+def timed_sends(server: Server, **options: str | float) -> list[Sample]:
     time.sleep(QUIET_SECONDS)
     settings = server.settings
     return [
@@ -83,8 +83,9 @@ def _timed_sends(server: Server, **options: str | float) -> list[Sample]:
     ]
 
 
-def _paired(samples: list[Sample], baselines: list[Sample]) -> list[Sample]:
+def paired(samples: list[Sample], others: list[Sample], prefix: str = "baseline") -> list[Sample]:
+    """Each sample, with the figures of its partner under a prefix."""
     return [
-        sample | {f"baseline_{name}": value for name, value in baseline.items()}
-        for sample, baseline in zip(samples, baselines, strict=True)
+        sample | {f"{prefix}_{name}": value for name, value in other.items()}
+        for sample, other in zip(samples, others, strict=True)
     ]

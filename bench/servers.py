@@ -14,11 +14,14 @@ from processes import is_running, kill_group, started
 from settings import ROCKETMQ_SCRIPT, BenchError, Settings
 
 NAME_SERVER_PORT = 9876
+HTTP_PORT = 9800
 START_TIMEOUT_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Contender:
+    """Any peer but RocketMQ is run by its trials, which get a Settle for it to work with."""
+
     name: str
     title: str
     rocketmq_flush: str | None = None
@@ -27,7 +30,13 @@ class Contender:
 SETTLE = Contender("settle", "Settle")
 SYNC = Contender("sync", "RocketMQ SYNC_FLUSH", rocketmq_flush="sync")
 ASYNC = Contender("async", "RocketMQ ASYNC_FLUSH", rocketmq_flush="async")
-CONTENDERS = (SETTLE, SYNC, ASYNC)
+DEBEZIUM = Contender("debezium", "Debezium")
+POLLER = Contender("poller", "The usual poller")
+ZOOKEEPER = Contender("zookeeper", "ZooKeeper")
+ETCD = Contender("etcd", "etcd")
+REDIS = Contender("redis", "Redis, `appendfsync always`")
+JAVA_CLIENT = Contender("java", "The stock Java client")
+CONTENDERS = (SETTLE, SYNC, ASYNC, DEBEZIUM, POLLER, ZOOKEEPER, ETCD, REDIS, JAVA_CLIENT)
 
 
 class Server:
@@ -38,16 +47,17 @@ class Server:
         self.settings = settings
         self.folder = folder
         self.name_server = f"127.0.0.1:{NAME_SERVER_PORT + settings.port_offset}"
+        self.http_address = f"127.0.0.1:{HTTP_PORT + settings.port_offset}"
         self.pids: list[int] = []
         self.sent: Counter[str] = Counter()  # Acknowledged plain sends, by topic.
         self._data = folder / "data"
         self._life = ExitStack()
 
-    def start(self) -> None:
+    def start(self, *options: str) -> None:
         """Returns once the server says that it is ready."""
         flush = self.contender.rocketmq_flush
         program = ROCKETMQ_SCRIPT if flush else self.settings.settle
-        command = [str(program), "serve", "--data", str(self._data)]
+        command = [str(program), "serve", "--data", str(self._data), *options]
         command += ["--port-offset", str(self.settings.port_offset)]
         command += ["--flush", flush] if flush else []
 
@@ -71,6 +81,17 @@ class Server:
         while any(is_running(pid) for pid in self.pids):
             time.sleep(0.01)
         self.pids = []
+
+    @contextmanager
+    def relaying(self, database_url: str) -> Iterator[None]:
+        """Restarts the server with that outbox for a `with` block, and then without it."""
+        self.kill()
+        self.start("--outbox", f"bench={database_url}")
+        try:
+            yield
+        finally:
+            self.kill()
+            self.start()
 
     def is_alive(self) -> bool:
         return bool(self.pids) and all(is_running(pid) for pid in self.pids)

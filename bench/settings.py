@@ -8,6 +8,8 @@ ROCKETMQ_SCRIPT = REPOSITORY / "scripts" / "rocketmq"
 BODY_BYTES = 1024
 SMALL_BODY_BYTES = 16
 FEW_TIMERS = 10_000
+ROW_BYTES = 256
+PAYMENTS_PER_SECOND = 500
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Settings:
     topics: int
     timers: int
     deep_backlog: int
+    outbox_rows: int
+    callbacks: int
+    dead_endpoints: int
+    keys: int
 
 
 class BenchError(Exception):

@@ -1,8 +1,10 @@
 """Run with `python3 -m pytest bench`."""
 
+from broker_rows import LOADS, PIPELINED
 from figures import Beats, Keeps, Metric, Reaches, Row, Target
-from rows import LOADS, P99, PEAK_MEMORY, PIPELINED, RATE, ROWS, TIME
-from servers import SETTLE, SYNC
+from metrics import P99, PEAK_MEMORY, RATE, TIME
+from rows import ROWS
+from servers import DEBEZIUM, SETTLE, SYNC
 from table import cells, refusals
 
 
@@ -63,6 +65,22 @@ def test_batch_sends_may_meet_either_target() -> None:
     assert verdicts(70, 50) == ["not needed", "met"]
     assert verdicts(60, 20) == ["met", "not needed"]
     assert verdicts(60, 50) == ["**missed**", "**missed**"]
+
+
+def test_a_peer_measured_in_two_manners_has_a_line_for_each() -> None:
+    (row,) = (row for row in ROWS if row.name == "drain-postgres")
+    results = {
+        (SETTLE, row.trials[0]): [{RATE.key: 100.0}],
+        (DEBEZIUM, row.trials[0]): [{RATE.key: 40.0, f"discarding_{RATE.key}": 80.0}],
+    }
+    assert [cells(row, target, results)[1:4] for target in row.targets[:2]] == [
+        ("Debezium, sending to Settle", "40/s", "2.50x"),
+        ("Debezium, discarding its events", "80/s", "1.25x"),
+    ]
+
+
+def test_rows_have_names_of_their_own() -> None:
+    assert len({row.name for row in ROWS}) == len(ROWS)
 
 
 def test_a_row_has_no_figure_unless_all_its_trials_ran() -> None:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import loads
-from loads import Sample
 from processes import PeakWatch, anonymous_megabytes, cpu_seconds, started
+from programs import Sample
 from servers import Server
 from settings import BODY_BYTES, BenchError
 

@@ -87,6 +87,7 @@
         <configuration>
           <configLocation>checkstyle.xml</configLocation>
           <sourceDirectories>
+            <directory>../../bench/java</directory>
             <directory>admin/src</directory>
             <directory>harness</directory>
             <directory>java/src</directory>

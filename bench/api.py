@@ -1,0 +1,23 @@
+"""Calls Settle's HTTP API."""
+
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+from typing import Any
+
+from servers import Server
+from settings import BenchError
+
+
+def call(
+    server: Server, method: str, path: str, body: object = None, key: str | None = None
+) -> Any:
+    """`key` is an idempotency key. Gives the reply's JSON."""
+    headers = {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
+    with closing(HTTPConnection(server.http_address, timeout=30)) as connection:
+        connection.request(method, path, None if body is None else json.dumps(body), headers)
+        response = connection.getresponse()
+        reply = response.read().decode()
+    if response.status >= 300:
+        raise BenchError(f"{method} {path} was answered with {response.status}: {reply}")
+    return json.loads(reply or "null")

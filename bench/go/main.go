@@ -1,0 +1,84 @@
+// Command load is the benchmark's application, endpoint, poller and lock client. Each job checks
+// that its work was really done, and then prints its figures as a line of JSON.
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"log"
+	"os"
+	"syscall"
+	"time"
+)
+
+// figures are one sample, by name.
+type figures map[string]float64
+
+var jobs = map[string]func() figures{
+	"fill-outbox": fillOutbox,
+	"await-empty": awaitEmptyOutbox,
+	"pay":         payAlone,
+	"pay-consume": payAndConsume,
+	"fill-topic":  fillTopic,
+	"count":       countTopic,
+	"audit":       auditTopic,
+	"endpoint":    serveUntilComplete,
+	"poll-send":   pollAndSend,
+	"poll-post":   pollAndPost,
+	"try-lock":    tryLock,
+	"own-locks":   cycleOwnLocks,
+	"one-lock":    handOverOneLock,
+}
+
+var (
+	databaseURL = flag.String("database", "", "sqlite:PATH, postgres://... or mysql://...")
+	nameServer  = flag.String("name-server", "", "HOST:PORT of Settle's name server")
+	topic       = flag.String("topic", "", "the topic of every row and message")
+	rows        = flag.Int("rows", 0, "how many rows or messages there are")
+	rowBytes    = flag.Int("row-bytes", 256, "bytes in each body")
+	rate        = flag.Int("rate", 0, "payments a second")
+	seconds     = flag.Float64("seconds", 1, "length of a timed run")
+	lockService = flag.String("service", "", "settle, zookeeper, etcd or redis")
+	lockAddress = flag.String("address", "", "HOST:PORT of that service")
+	lockClients = flag.Int("clients", 1, "lock clients, each with a connection of its own")
+)
+
+// patience is how long anything may go without progress.
+const patience = 30 * time.Second
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	job, known := jobs[flag.Arg(0)]
+	if !known {
+		log.Fatal("usage: load [OPTION...] JOB")
+	}
+	check(json.NewEncoder(os.Stdout).Encode(job()))
+}
+
+// check ends the program on an error: no figure may come from a run that had one.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func runLength() time.Duration { return time.Duration(*seconds * float64(time.Second)) }
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func throughput(messages int, elapsed time.Duration) figures {
+	return figures{
+		"messages":            float64(messages),
+		"messages_per_second": float64(messages) / elapsed.Seconds(),
+	}
+}

@@ -1,0 +1,39 @@
+"""Measurements of sends with idempotency keys, against plain ones."""
+
+import api
+import loads
+from programs import Sample, run_go
+from scale_trials import paired, timed_sends
+from servers import Server
+from settings import ROW_BYTES, SMALL_BODY_BYTES, BenchError
+
+TOPIC = "keyed"
+
+
+def sends_with_keys(server: Server) -> list[Sample]:
+    """The plain sends come first, so that no work on keys slows them."""
+    baselines = timed_sends(server, body_bytes=ROW_BYTES)
+    first_answer = _send_oldest_key(server)
+    server.sent[TOPIC] += 1
+    keyed: dict[str, str | float] = {"idempotency_keys": True}
+    loads.fill(
+        server,
+        TOPIC,
+        server.settings.keys,
+        batch=1,
+        in_flight=2048,
+        body_bytes=SMALL_BODY_BYTES,
+        **keyed,
+    )
+    samples = timed_sends(server, topic=TOPIC, body_bytes=ROW_BYTES, **keyed)
+
+    if _send_oldest_key(server) != first_answer:
+        raise BenchError("the oldest key was forgotten")
+    stored = run_go("count", name_server=server.name_server, topic=TOPIC)["messages"]
+    if stored != server.sent[TOPIC]:
+        raise BenchError(f"{server.sent[TOPIC]} keys were sent, and {stored:.0f} messages stored")
+    return paired(samples, baselines)
+
+
+def _send_oldest_key(server: Server) -> object:
+    return api.call(server, "POST", f"/v1/topics/{TOPIC}/messages", "first", key="oldest")

@@ -1,0 +1,84 @@
+"""Measurements of locks, beside ZooKeeper, etcd and Redis."""
+
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from processes import Command, cpu_seconds, started
+from programs import Sample, flags, run_go
+from servers import ETCD, SETTLE, ZOOKEEPER, Contender, Server
+from settings import REPOSITORY, BenchError
+from trials import Measure
+
+PEER_PORT = 12379
+START_TIMEOUT_SECONDS = 120
+
+
+def locking(job: str, clients: int) -> Measure:
+    def measure(server: Server) -> list[Sample]:
+        settings, service = server.settings, server.contender.name
+        with _lock_service(server) as (address, pids):
+
+            def run(seconds: float) -> Sample:
+                before = cpu_seconds(pids)
+                sample = run_go(
+                    job, service=service, address=address, clients=clients, seconds=seconds
+                )
+                used = cpu_seconds(pids) - before
+                return sample | {"cpu_microseconds": used * 1e6 / sample["messages"]}
+
+            run_go("try-lock", service=service, address=address)
+            if server.contender == ZOOKEEPER and settings.warm_up > 0:
+                run(settings.warm_up / 2)
+            return [run(settings.seconds) for _ in range(settings.repeats)]
+
+    return measure
+
+
+@contextmanager
+def _lock_service(server: Server) -> Iterator[tuple[str, list[int]]]:
+    """The contender's address and processes."""
+    if server.contender == SETTLE:
+        yield server.http_address, server.pids
+        return
+    port = PEER_PORT + server.settings.port_offset
+    address = f"127.0.0.1:{port}"
+    socket.create_server(("127.0.0.1", port)).close()  # Fails if the port is someone else's.
+    with TemporaryDirectory(dir=server.folder) as folder:
+        log = Path(folder) / "output"
+        command = _peer_command(server.contender, Path(folder) / "data", port)
+        with log.open("w") as output, started(command, subprocess.STDOUT, output) as peer:
+            deadline = time.monotonic() + START_TIMEOUT_SECONDS
+            while not _grants_locks(server.contender, address):
+                if peer.poll() is not None or time.monotonic() > deadline:
+                    raise BenchError(f"it did not start: {log.read_text().strip()[-1000:]}")
+                time.sleep(0.2)
+            os.sync()
+            yield address, [peer.pid]
+
+
+def _peer_command(peer: Contender, folder: Path, port: int) -> Command:
+    if peer != ETCD:
+        return [REPOSITORY / "scripts" / "lock-server", peer.name, folder, port]
+    for_clients, for_members = (f"http://127.0.0.1:{port + step}" for step in (0, 1))
+    options: dict[str, str | float] = {
+        "data_dir": str(folder),
+        "listen_client_urls": for_clients,
+        "advertise_client_urls": for_clients,
+        "listen_peer_urls": for_members,
+        "initial_advertise_peer_urls": for_members,
+        "initial_cluster": f"default={for_members}",
+    }
+    return ["etcd", *flags(options)]
+
+
+def _grants_locks(peer: Contender, address: str) -> bool:
+    with suppress(BenchError):
+        run_go("try-lock", service=peer.name, address=address)
+        return True
+    return False

@@ -1,0 +1,168 @@
+"""What Settle must reach in the work that RocketMQ leaves to its users."""
+
+from dataclasses import replace
+
+from callback_trials import posting_backlog, posting_beside_dead_endpoints, posting_rows
+from databases import ENGINES, POSTGRES, Engine
+from figures import Beats, Keeps, Reaches, Row
+from key_trials import sends_with_keys
+from library_trials import calling_sql, consuming, producing
+from lock_trials import locking
+from metrics import COMMIT_TIME, CORE_SHARE, CPU, P99, PEAK_MEMORY, RATE
+from outbox_trials import draining, idling, paying
+from servers import DEBEZIUM, ETCD, JAVA_CLIENT, POLLER, REDIS, ZOOKEEPER
+from settings import PAYMENTS_PER_SECOND
+from trials import Stage, Trial, watching_peaks
+
+# A tenth more time, as a ratio of speeds.
+WITHIN_A_TENTH = 0.91
+
+
+def _outbox_rows(engine: Engine) -> list[Row]:
+    name, title = engine.name, engine.title
+    drain = Trial(f"draining {title}", Stage(f"{name} drain"), draining(engine))
+    payments = Trial(f"payments on {title}", Stage(name), paying(engine))
+    idle = Trial(f"idling on {title}", Stage(name), idling(engine))
+    debezium = [
+        Beats(DEBEZIUM, 2, "sending to Settle"),
+        Beats(DEBEZIUM, 2, "discarding its events", "discarding_"),
+    ]
+    return [
+        Row(
+            f"drain-{name}",
+            f"Draining {{outbox_rows:,}} rows from {title}",
+            [drain],
+            RATE,
+            [*(debezium if engine == POSTGRES else []), Beats(POLLER, 20)],
+        ),
+        Row(
+            f"latency-{name}",
+            f"p99 from commit to consumer, {PAYMENTS_PER_SECOND} rows a second, {title}",
+            [payments],
+            P99,
+            [Reaches(20)],
+        ),
+        Row(
+            f"commits-{name}",
+            f"Mean time of those transactions, {title}",
+            [payments],
+            COMMIT_TIME,
+            [Keeps("No relay", WITHIN_A_TENTH)],
+        ),
+        Row(
+            f"idle-{name}",
+            f"Share of a core for an idle relay and its database, {title}",
+            [idle],
+            CORE_SHARE,
+            [Reaches(1)],
+        ),
+    ]
+
+
+def _sql_rows(engine: Engine) -> list[Row]:
+    calls = Trial(f"calls on {engine.title}", Stage("SQL"), calling_sql(engine))
+    return [
+        Row(
+            f"{table}-{engine.name}",
+            f"The library's {table} calls, {engine.title}",
+            [calls],
+            replace(RATE, key=f"{table}_per_second"),
+            [Keeps("The same SQL by hand", WITHIN_A_TENTH)],
+        )
+        for table in ("outbox", "inbox")
+    ]
+
+
+OUTBOX_ROWS = [row for engine in ENGINES for row in _outbox_rows(engine)]
+
+POSTED_BACKLOG = Trial("posting a backlog", Stage("callbacks"), posting_backlog)
+POSTED_ROWS = Trial("posting rows", Stage("posted rows"), posting_rows)
+DEAD_ENDPOINTS = Trial("dead endpoints", Stage("dead endpoints"), posting_beside_dead_endpoints)
+CALLBACK_ROWS = [
+    Row(
+        "callbacks",
+        "Callbacks to a local server, from a topic",
+        [POSTED_BACKLOG],
+        RATE,
+        [Beats(POLLER, 10)],
+    ),
+    Row(
+        "callbacks-outbox",
+        "The same from rows in PostgreSQL, through the relay",
+        [POSTED_ROWS],
+        RATE,
+        [Beats(POLLER, 10)],
+    ),
+    Row(
+        "dead-endpoints",
+        "Callbacks from a topic, beside {dead_endpoints:,} dead endpoints",
+        [DEAD_ENDPOINTS],
+        RATE,
+        [Keeps("Settle, none dead", 0.9)],
+    ),
+]
+
+KEYED_SENDS = Trial("sends with keys", Stage("keys"), watching_peaks(sends_with_keys))
+KEY_ROWS = [
+    Row(
+        "keys",
+        "Sends with an idempotency key, {keys:,} keys stored",
+        [KEYED_SENDS],
+        RATE,
+        [Keeps("Settle, no keys", 0.5)],
+    ),
+    Row(
+        "keys-memory",
+        "Anonymous memory, peak storing and checking those keys",
+        [KEYED_SENDS],
+        PEAK_MEMORY,
+        [Reaches(128)],
+    ),
+]
+
+OWN_LOCKS = Trial("own locks", Stage("locks"), locking("own-locks", clients=64))
+ONE_LOCK = Trial("one lock", Stage("locks"), locking("one-lock", clients=8))
+LOCK_ROWS = [
+    Row(
+        "locks",
+        "Durable acquire and release, 64 clients on their own locks",
+        [OWN_LOCKS],
+        RATE,
+        [Beats(ZOOKEEPER, 3), Beats(ETCD, 3), Beats(REDIS, 1)],
+    ),
+    Row(
+        "hand-over",
+        "Hand-overs of one lock among 8 clients",
+        [ONE_LOCK],
+        RATE,
+        [Beats(ZOOKEEPER, 2)],
+    ),
+]
+
+PRODUCER = Trial("producer", Stage("producer"), producing)
+CONSUMER = Trial("consumer", Stage("consumer"), consuming)
+LIBRARY_ROWS = [
+    Row(
+        "producer",
+        "The library's producer, async, 256 in flight",
+        [PRODUCER],
+        RATE,
+        [Beats(JAVA_CLIENT, 2)],
+    ),
+    Row("producer-cpu", "Its CPU for each message", [PRODUCER], CPU, [Beats(JAVA_CLIENT, 4)]),
+    Row(
+        "consumer",
+        "The library's consumer, on a backlog of {backlog:,}",
+        [CONSUMER],
+        RATE,
+        [Beats(JAVA_CLIENT, 2), Beats(JAVA_CLIENT, 2, "tuned", "tuned_")],
+    ),
+    Row(
+        "consumer-cpu",
+        "Its CPU for each message",
+        [CONSUMER],
+        CPU,
+        [Beats(JAVA_CLIENT, 4), Beats(JAVA_CLIENT, 4, "tuned", "tuned_")],
+    ),
+    *(row for engine in ENGINES for row in _sql_rows(engine)),
+]
