@@ -1,6 +1,7 @@
 #include "http_client/transfer.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -22,6 +23,16 @@ bool HasControls(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
 }
 
+// As OpenSSL's own programs do, it takes other authorities from SSL_CERT_FILE.
+void ChooseAuthorities(CURL* handle) {
+  const char* file = std::getenv("SSL_CERT_FILE");
+  if (file == nullptr || *file == '\0') file = curl_version_info(CURLVERSION_NOW)->cainfo;
+  if (file == nullptr) return;
+  curl_easy_setopt(handle, CURLOPT_CAINFO, file);
+  // Given a directory as well, libcurl would parse the file again for each connection.
+  curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+}
+
 }  // namespace
 
 Multi NewMulti() {
@@ -40,6 +51,7 @@ Transfer::Transfer() {
   StartLibcurl();
   handle_.reset(curl_easy_init());
   SETTLE_CHECK(handle_ != nullptr);
+  ChooseAuthorities(handle());
   curl_easy_setopt(handle(), CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(handle(), CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   curl_easy_setopt(handle(), CURLOPT_PROXY, "");

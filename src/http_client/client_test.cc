@@ -1,0 +1,199 @@
+#include "http_client/client.h"
+
+#include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <future>
+#include <thread>
+
+#include "base/check.h"
+#include "http_client/concurrent_client.h"
+
+namespace settle::http_client {
+namespace {
+
+using testing::AllOf;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr std::string_view kFine = "HTTP/1.1 200 OK\r\nContent-Length: 4\r\nX-Mood: calm\r\n\r\nfine";
+
+// The test plays the server, a step at a time.
+class ScriptedServer {
+ public:
+  ScriptedServer() {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    SETTLE_CHECK(::bind(listener_, generic, size) == 0);
+    SETTLE_CHECK(::getsockname(listener_, generic, &size) == 0);
+    url_ = fmt::format("http://{}/", AddressIn(generic)->ToString());
+  }
+  ~ScriptedServer() {
+    HangUp();
+    ::close(listener_);
+  }
+
+  void Listen() const { SETTLE_CHECK(::listen(listener_, 8) == 0); }
+
+  // From the open connection, or else the next one.
+  std::string ReadThrough(std::string_view end = "\r\n\r\n") {
+    if (connection_ < 0) connection_ = ::accept(listener_, nullptr, nullptr);
+    std::string read;
+    for (char byte = 0; !read.ends_with(end) && ::read(connection_, &byte, 1) == 1;) read += byte;
+    return read;
+  }
+
+  void Answer(std::string_view reply) {
+    ReadThrough();
+    Write(reply);
+  }
+
+  void Write(std::string_view bytes) const {
+    ::send(connection_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  }
+
+  void HangUp() {
+    if (connection_ >= 0) ::close(std::exchange(connection_, -1));
+  }
+
+  [[nodiscard]] const std::string& url() const { return url_; }
+
+ private:
+  int listener_ = ::socket(AF_INET, SOCK_STREAM, 0);
+  int connection_ = -1;
+  std::string url_;
+};
+
+class ClientThreads : public testing::Test {
+ protected:
+  std::future<Result<Reply>> Send(Request request = {}) {
+    server_.Listen();
+    request.url = server_.url() + request.url;
+    return std::async(std::launch::async, [this, request] { return client_.Send(request); });
+  }
+
+  void KeepAConnection() {
+    auto reply = Send();
+    server_.Answer(kFine);
+    ASSERT_TRUE(reply.get());
+  }
+
+  ScriptedServer server_;
+  Client client_;
+};
+
+TEST_F(ClientThreads, SendsWhatItIsGivenOverOneConnection) {
+  auto posted = Send({.method = "POST", .url = "a/../b", .headers = {{"Key", "7"}}, .body = "paid"});
+  EXPECT_THAT(server_.ReadThrough("paid"),
+              AllOf(StartsWith("POST /a/../b HTTP/1.1\r\n"), HasSubstr("\r\nKey: 7\r\n"),
+                    Not(HasSubstr("Content-Type")), EndsWith("\r\n\r\npaid")));
+  server_.Write(kFine);
+  const Reply reply = posted.get().value();
+  EXPECT_EQ(reply.status, 200);
+  EXPECT_EQ(reply.body, "fine");
+  EXPECT_EQ(reply.FindHeader("x-mood"), "calm");
+
+  auto got = Send();
+  EXPECT_THAT(server_.ReadThrough(), AllOf(StartsWith("GET / "), Not(HasSubstr("Content-Length"))));
+  server_.Write("HTTP/1.1 302 Found\r\nLocation: /other\r\nContent-Length: 0\r\n\r\n");
+  EXPECT_EQ(got.get().value().status, 302);
+}
+
+TEST_F(ClientThreads, KnowsThatARefusedRequestWasNeverSent) {
+  const Error error = client_.Send({.url = server_.url()}).error();
+  EXPECT_EQ(error.code, Code::kUnavailable);
+  EXPECT_THAT(error.message, HasSubstr("refused"));
+}
+
+TEST_F(ClientThreads, DoesNotRepeatARequestThatMayHaveBeenCarriedOut) {
+  KeepAConnection();
+  auto reply = Send({.method = "POST", .timeout = 20s});
+  server_.ReadThrough();
+  server_.HangUp();
+  const Error error = reply.get().error();
+  EXPECT_EQ(error.code, Code::kUnknownOutcome);
+  EXPECT_THAT(error.message, HasSubstr("closed"));
+  EXPECT_EQ(server_.ReadThrough(), "");
+}
+
+TEST_F(ClientThreads, RepeatsAHarmlessRequestIfItsKeptConnectionCloses) {
+  KeepAConnection();
+  auto reply = Send({.harmless_to_repeat = true});
+  server_.ReadThrough();
+  server_.HangUp();
+  server_.Answer(kFine);
+  EXPECT_EQ(reply.get().value().body, "fine");
+}
+
+TEST_F(ClientThreads, GivesUpAtTheTimeLimit) {
+  EXPECT_THAT(Send({.timeout = 20ms}).get().error().message, HasSubstr("within 20ms"));
+}
+
+TEST_F(ClientThreads, RefusesAReplyPastTheLimit) {
+  auto reply = Send({.max_reply_bytes = 3});
+  server_.Answer(kFine);
+  EXPECT_EQ(reply.get().error().message, "the reply is longer than 3 bytes");
+}
+
+TEST_F(ClientThreads, StopsWhenInterrupted) {
+  auto reply = Send({.timeout = 1h});
+  server_.ReadThrough();
+  client_.Interrupt();
+  EXPECT_EQ(reply.get().error().code, Code::kUnknownOutcome);
+  EXPECT_EQ(Send().get().error().code, Code::kUnavailable);
+}
+
+TEST_F(ClientThreads, RefusesWhatWouldForgeAHeaderOrIsNotHttp) {
+  EXPECT_EQ(Send({.headers = {{"Key", "7\r\nAdmin: yes"}}}).get().error().code, Code::kInvalid);
+  EXPECT_EQ(client_.Send({.url = "file:///dev/null"}).error().code, Code::kInvalid);
+}
+
+TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
+  ScriptedServer hanging;
+  ScriptedServer healthy;
+  hanging.Listen();
+  healthy.Listen();
+  SystemNetwork network;
+  Poller poller;
+  ConcurrentClient client(poller, network, 8);
+  std::array<std::promise<Result<Reply>>, 4> replies;
+  const auto start = [&](size_t index, const Request& request) {
+    poller.Post([&, index, request] {
+      client.Start(request, [&, index](Result<Reply> reply) { replies[index].set_value(reply); });
+    });
+    return replies[index].get_future();
+  };
+  poller.Start("test");
+
+  const auto never = start(0, {.url = hanging.url(), .timeout = 1h});
+  auto late = start(1, {.url = hanging.url(), .timeout = 20ms});
+  auto malformed = start(2, {.url = healthy.url(), .headers = {{"Key", "\n"}}});
+  auto cut = start(3, {.url = healthy.url(), .max_reply_bytes = 3});
+  healthy.Answer(kFine);
+
+  const Reply reply = cut.get().value();
+  EXPECT_TRUE(reply.cut_short);
+  EXPECT_EQ(reply.body, "fin");
+  EXPECT_THAT(late.get().error().message, HasSubstr("within 20ms"));
+  EXPECT_EQ(malformed.get().error().code, Code::kInvalid);
+  poller.Stop();
+  EXPECT_EQ(never.wait_for(0s), std::future_status::timeout);
+}
+
+TEST(DestinationOf, ReadsAUrlAsTheClientsDo) {
+  EXPECT_EQ(DestinationOf("https://user:word@shop.test/paid")->ToString(), "shop.test:443");
+  EXPECT_EQ(DestinationOf("http://2130706433")->ToString(), "127.0.0.1:80");
+  EXPECT_EQ(DestinationOf("HTTP://[::1]:81/")->ToString(), "[::1]:81");
+  for (const char* url : {"", "shop.test/paid", "ftp://shop.test", "http://", "http://a b/",
+                          "http://shop.test:0", "http://shop.test/\r\nA: b"}) {
+    EXPECT_FALSE(DestinationOf(url)) << url;
+  }
+}
+
+}  // namespace
+}  // namespace settle::http_client
