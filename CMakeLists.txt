@@ -40,8 +40,10 @@ settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb)
 settle_room(broker USES settle_base settle_wire)
 settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)
+settle_room(callback USES settle_node settle_http_client)
 settle_room(bench USES settle_sdk)
-settle_room(cli USES settle_remoting settle_bench PRIVATE CLI11::CLI11 PkgConfig::toml)
+settle_room(cli USES settle_remoting settle_callback settle_bench
+            PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 
 add_executable(settle src/main.cc)

@@ -8,6 +8,7 @@
 #include "base/logging.h"
 #include "base/posix_disk.h"
 #include "base/thread_pool.h"
+#include "callback/dispatcher.h"
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
 #include "node/node.h"
@@ -37,15 +38,23 @@ node::Config NodeConfig(const Settings& settings) {
                     .sync_every_write = settings.flush == Flush::kSync}};
 }
 
+struct Descriptors {
+  size_t for_clients;
+  size_t for_callbacks;
+};
+
 // The log and the databases must always be able to open a file.
-size_t MostConnections(const Settings& settings) {
+Descriptors ShareDescriptors(const Settings& settings) {
   constexpr size_t kKeptBack = 400;
+  constexpr size_t kMostForCallbacks = 32'000;
   const size_t descriptors = net::RaiseDescriptorLimit();
   const size_t spare = descriptors - std::min(kKeptBack, descriptors * 7 / 8);
-  if (spare < settings.max_connections) {
-    LogWarning("the limit on open files allows {} connections; raise `ulimit -n` for more", spare);
+  const size_t for_clients = std::min(spare - (spare / 8), settings.max_connections);
+  if (for_clients < settings.max_connections) {
+    LogWarning("the limit on open files allows {} connections; raise `ulimit -n` for more",
+               for_clients);
   }
-  return std::min(spare, settings.max_connections);
+  return {for_clients, std::min(spare - for_clients, kMostForCallbacks)};
 }
 
 // Members are destroyed in reverse order, so each outlives those that use it.
@@ -66,7 +75,10 @@ class Server {
     // A port that is taken is reported before a long recovery, and clients queue meanwhile.
     SETTLE_TRY(Listen());
     SETTLE_TRY(OpenNode());
-    loop_.Every(node::Node::kTickPeriod, [this] { node_->Tick(); });
+    loop_.Every(node::Node::kTickPeriod, [this] {
+      node_->Tick();
+      callbacks_->Tick();
+    });
     loop_.Every(net::StreamPool::kSweepPeriod, [this] {
       streams_.Sweep();
       remoting_->questions.Sweep();
@@ -121,8 +133,16 @@ class Server {
       if (const auto address = Resolve(*settings_.advertise))
         endpoint.advertised_address = *address;
     }
+    callbacks_.emplace(*node_, GuardOwnPorts(endpoint.advertised_address),
+                       descriptors_.for_callbacks);
     remoting_.emplace(*node_, std::move(endpoint));
     return {};
+  }
+
+  [[nodiscard]] callback::AddressGuard GuardOwnPorts(std::optional<Address> advertised) const {
+    callback::AddressGuard guard{.advertised = advertised};
+    for (const auto& listener : listeners_) guard.own_ports.push_back(listener->address().port());
+    return guard;
   }
 
   void Announce() const {
@@ -166,7 +186,9 @@ class Server {
   std::unique_ptr<store::DatabaseEngine> databases_;
   std::unique_ptr<node::Node> node_;
   std::optional<remoting::Service> remoting_;
-  net::StreamPool streams_{loop_, {.streams = MostConnections(settings_)}};
+  std::optional<callback::Dispatcher> callbacks_;
+  Descriptors descriptors_ = ShareDescriptors(settings_);
+  net::StreamPool streams_{loop_, {.streams = descriptors_.for_clients}};
   std::vector<std::unique_ptr<net::Listener>> listeners_;
   Position log_end_{};
   bool quiet_ = true;

@@ -1,0 +1,110 @@
+#include "callback/target.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "callback/content.h"
+#include "callback/form.h"
+#include "callback/signing.h"
+#include "callback/verdict.h"
+#include "wire/properties.h"
+
+namespace settle::callback {
+namespace {
+
+using http_client::PercentEncoded;
+namespace property = wire::property;
+
+// Servers refuse a request whose headers pass 8 KiB or so.
+constexpr size_t kMaxOptionalHeaderBytes = 1500;
+
+// These are left out of settle-properties: they have headers of their own, or are about delivery.
+constexpr auto kSystemProperties = std::to_array<std::string_view>({property::kTag,
+                                                                    property::kKeys,
+                                                                    property::kClientId,
+                                                                    property::kOrderingKey,
+                                                                    property::kIdempotencyKey,
+                                                                    property::kContentType,
+                                                                    property::kDelayLevel,
+                                                                    property::kDelaySeconds,
+                                                                    property::kDelayMillis,
+                                                                    property::kDeliverAt,
+                                                                    property::kOriginalTopic,
+                                                                    property::kOriginalId,
+                                                                    property::kOriginalPosition,
+                                                                    property::kOutboxRow,
+                                                                    property::kTransactional,
+                                                                    property::kProducerGroup,
+                                                                    property::kFirstCheckSeconds,
+                                                                    property::kCheckCount,
+                                                                    property::kCluster,
+                                                                    property::kRegion,
+                                                                    property::kTraceOn,
+                                                                    "WAIT"});
+
+std::string UsersProperties(std::string_view properties) {
+  std::string fields;
+  wire::ForEachProperty(properties, [&fields](std::string_view name, std::string_view value) {
+    if (std::ranges::count(kSystemProperties, name) == 0) AppendField(fields, name, value);
+  });
+  return fields;
+}
+
+// Decoders disagree about a plus sign, so that is encoded too.
+std::string HeaderText(std::string_view text) { return PercentEncoded(text, ":/@=,|"); }
+
+// A dot would blur where the id ends in what is signed.
+std::string WebhookId(std::string_view message_id) {
+  std::string id = PercentEncoded(message_id);
+  for (size_t at = 0; (at = id.find('.', at)) != std::string::npos;) id.replace(at, 1, "%2E");
+  return id;
+}
+
+}  // namespace
+
+Target::Target(std::string name, broker::Callback settings)
+    : name_(std::move(name)), settings_(std::move(settings)) {
+  if (auto keys = KeysOf(settings_.secret)) keys_in_rotation_ = keys_ = std::move(*keys);
+  if (const auto old = KeysOf(settings_.old_secret)) {
+    keys_in_rotation_.insert(keys_in_rotation_.end(), old->begin(), old->end());
+  }
+}
+
+Result<http_client::Request> Target::RequestFor(const wire::Message& message, WallTime now) const {
+  const auto find = [&](std::string_view name) {
+    return wire::FindProperty(message.properties, name);
+  };
+  SETTLE_ASSIGN(Content content, ContentOf(message, settings_.form));
+  const std::string_view message_id = find(property::kClientId);
+  const std::string_view key = find(property::kIdempotencyKey);
+  const std::string id = WebhookId(message_id);
+  const std::string timestamp = std::to_string(ToMillis(now) / 1000);
+  const auto& keys = now < settings_.old_secret_until ? keys_in_rotation_ : keys_;
+
+  http_client::Request request{.method = "POST",
+                               .url = settings_.url,
+                               .timeout = settings_.timeout,
+                               .max_reply_bytes = kMaxReplyBytes,
+                               .harmless_to_repeat = true};
+  request.headers = {{"Content-Type", std::string(content.type)},
+                     {"webhook-id", id},
+                     {"webhook-timestamp", timestamp},
+                     {"webhook-signature", Sign(keys, id, timestamp, content.body)},
+                     {"settle-group", HeaderText(name_)},
+                     {"settle-topic", HeaderText(settings_.topic)},
+                     {"settle-idempotency-key", HeaderText(key.empty() ? message_id : key)},
+                     {"settle-attempt", std::to_string(int64_t{message.reconsume_count} + 1)}};
+  const auto add_if_fit = [&request](const char* name, std::string value) {
+    if (value.empty() || value.size() > kMaxOptionalHeaderBytes) return;
+    request.headers.push_back({name, std::move(value)});
+  };
+  add_if_fit("settle-tag", HeaderText(find(property::kTag)));
+  add_if_fit("settle-keys", HeaderText(Trim(find(property::kKeys))));
+  add_if_fit("settle-ordering-key", HeaderText(find(property::kOrderingKey)));
+  add_if_fit("settle-properties", UsersProperties(message.properties));
+  request.body = std::move(content.body);
+  return request;
+}
+
+}  // namespace settle::callback
