@@ -16,6 +16,7 @@ Result<sdk::Route> FindRoute(Session& session, const Options& options, std::stri
   SETTLE_ASSIGN(const auto server, HostPort::Parse(options.name_server, wire::kNameServerPort));
   Result<sdk::Route> route = session.Ask(server, sdk::FindRoute{topic});
   if (!route && route.error().code == Code::kNoTopic) return sdk::Route();
+  if (route) std::erase_if(*route, [](const auto& broker) { return !broker.has_leader(); });
   return route;
 }
 

@@ -8,6 +8,14 @@ namespace {
 
 Code ToCode(wire::ResultCode result) {
   switch (result) {
+    case wire::ResultCode::kSystemError:
+      return Code::kUnknownOutcome;
+    case wire::ResultCode::kBadFilter:
+      return Code::kBadFilter;
+    case wire::ResultCode::kNotFound:
+      return Code::kNotFound;
+    case wire::ResultCode::kIllegalOperation:
+      return Code::kConflict;
     case wire::ResultCode::kUnsupported:
       return Code::kUnsupported;
     case wire::ResultCode::kIllegalMessage:

@@ -12,7 +12,7 @@ Connection::Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socke
     : FrameStream(pool, std::move(socket)), loop_(loop), clock_(clock), timeout_(timeout) {}
 
 void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fields,
-                         std::string_view body, Done done) {
+                         std::string_view body, Done done, Duration held_for) {
   if (!open()) {
     FailSoon(std::move(done),
              {Code::kIo, fmt::format("the connection to {} is closed", peer().ToString())});
@@ -21,9 +21,13 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
   const auto opaque = static_cast<int32_t>(++requests_made_);
   std::string& out = Output();
   const size_t start = out.size();
-  wire::AppendFrameHead(
-      out, {.code = Raw(code), .opaque = opaque, .version = wire::kVersion, .fields = fields},
-      body.size());
+  wire::AppendFrameHead(out,
+                        {.encoding = encoding_,
+                         .code = Raw(code),
+                         .opaque = opaque,
+                         .version = wire::kVersion,
+                         .fields = fields},
+                        body.size());
   // Sending it would make the server hang up on every request in flight.
   if (out.size() - start + body.size() > wire::kMaxFrameBytes) {
     out.resize(start);
@@ -32,12 +36,13 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
     return;
   }
   out += body;
-  pending_.emplace(opaque, Pending{clock_.Mono() + timeout_, std::move(done)});
+  pending_.emplace(opaque, Pending{clock_.Mono() + timeout_ + held_for, std::move(done)});
 }
 
 void Connection::Tell(wire::RequestCode code, std::span<const wire::Field> fields) {
   if (!open()) return;
-  wire::AppendFrame(Output(), {.code = Raw(code),
+  wire::AppendFrame(Output(), {.encoding = encoding_,
+                               .code = Raw(code),
                                .opaque = static_cast<int32_t>(++requests_made_),
                                .flags = wire::kOneWayFlag,
                                .version = wire::kVersion,
@@ -50,7 +55,18 @@ void Connection::ExpireRequests() {
 }
 
 void Connection::OnFrame(const wire::Frame& frame) {
-  if (frame.header.is_response()) Finish(frame.header.opaque, frame);
+  const wire::Header& header = frame.header;
+  if (header.is_response()) {
+    Finish(header.opaque, frame);
+  } else if (header.is_one_way()) {
+    if (listener_) listener_(*this, frame);
+  } else if (!backed_up()) {
+    wire::AppendFrame(Output(), {.code = Raw(wire::ResultCode::kUnsupported),
+                                 .opaque = header.opaque,
+                                 .flags = wire::kResponseFlag,
+                                 .version = wire::kVersion,
+                                 .remark = "Settle's C++ client does not serve this request"});
+  }
 }
 
 void Connection::OnClosed(const Error& why) {
@@ -71,6 +87,7 @@ void Connection::FailDueBy(MonoTime time, const Error& why) {
   for (const auto& [opaque, pending] : pending_) {
     if (pending.deadline <= time) due.push_back(opaque);
   }
+  if (open() && !due.empty()) has_timed_out_ = true;
   for (const int32_t opaque : due) Finish(opaque, Fail(why));
 }
 

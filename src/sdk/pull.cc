@@ -11,7 +11,8 @@ using wire::Digits;
 using wire::ResultCode;
 
 void Pull::Write(Connection& connection, Connection::Done done) const {
-  const int32_t flags = wire::kPullHasExpression | (wait > 0ms ? wire::kPullMayWait : 0);
+  const int32_t flags = wire::kPullHasExpression | (wait > 0ms ? wire::kPullMayWait : 0) |
+                        (commit ? wire::kPullCommitsOffset : 0);
   connection.Request(wire::RequestCode::kPull,
                      std::to_array<wire::Field>({{"consumerGroup", group},
                                                  {"topic", topic},
@@ -19,12 +20,12 @@ void Pull::Write(Connection& connection, Connection::Done done) const {
                                                  {"queueOffset", Digits(offset)},
                                                  {"maxMsgNums", Digits(max_messages)},
                                                  {"sysFlag", Digits(flags)},
-                                                 {"commitOffset", "0"},
+                                                 {"commitOffset", Digits(commit.value_or(0))},
                                                  {"suspendTimeoutMillis", Digits(wait.count())},
                                                  {"subscription", filter.expression},
                                                  {"subVersion", "0"},
                                                  {"expressionType", filter.language}}),
-                     {}, std::move(done));
+                     {}, std::move(done), wait);
 }
 
 Result<Pulled> Pull::Read(const wire::Frame& reply) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/ids.h"
@@ -21,7 +22,7 @@ struct Filter {
   std::string_view expression = "*";
 };
 
-// Reads messages from a queue, without storing the group's offset.
+// Reads messages from a queue.
 struct Pull {
   using Reply = Pulled;
 
@@ -32,6 +33,7 @@ struct Pull {
   int32_t max_messages = 0;
   Filter filter;
   Duration wait{};  // How long the server may hold it, if there is no message yet.
+  std::optional<QueueOffset> commit;  // To be stored as the group's offset.
 
   void Write(Connection& connection, Connection::Done done) const;
   static Result<Reply> Read(const wire::Frame& reply);

@@ -15,38 +15,69 @@ namespace json = boost::json;
 
 constexpr std::string_view kLeaderId = "0";
 
-// These two throw if the JSON has the wrong shape.
+// These four throw if the JSON has the wrong shape.
 
 int32_t QueueCount(const json::value& queues, std::string_view name, int32_t permission) {
   if ((queues.at("perm").to_number<int32_t>() & permission) == 0) return 0;
   return std::clamp(queues.at(name).to_number<int32_t>(), 0, kMaxQueuesPerBroker);
 }
 
+// With no queues yet.
+Result<BrokerRoute> ToBroker(const json::value& body) {
+  BrokerRoute broker{.name = std::string(body.at("brokerName").as_string())};
+  if (const json::value* leader = body.at("brokerAddrs").as_object().if_contains(kLeaderId)) {
+    SETTLE_ASSIGN(broker.leader, HostPort::Parse(leader->as_string(), wire::kBrokerPort));
+  }
+  return broker;
+}
+
 Result<Route> ToRoute(const json::value& body) {
   Route route;
-  for (const json::value& broker : body.at("brokerDatas").as_array()) {
-    const json::value* leader = broker.at("brokerAddrs").as_object().if_contains(kLeaderId);
-    if (leader == nullptr) continue;
-    SETTLE_ASSIGN(const HostPort address, HostPort::Parse(leader->as_string(), wire::kBrokerPort));
+  for (const json::value& listed : body.at("brokerDatas").as_array()) {
+    SETTLE_ASSIGN(BrokerRoute broker, ToBroker(listed));
     for (const json::value& queues : body.at("queueDatas").as_array()) {
-      if (queues.at("brokerName") != broker.at("brokerName")) continue;
-      route.push_back({.name = std::string(broker.at("brokerName").as_string()),
-                       .leader = address,
-                       .readable_queues = QueueCount(queues, "readQueueNums", kMayRead),
-                       .writable_queues = QueueCount(queues, "writeQueueNums", kMayWrite)});
+      if (queues.at("brokerName") != listed.at("brokerName")) continue;
+      broker.readable_queues = QueueCount(queues, "readQueueNums", kMayRead);
+      broker.writable_queues = QueueCount(queues, "writeQueueNums", kMayWrite);
+      route.push_back(std::move(broker));
       break;
     }
   }
   return route;
 }
 
-// Strict JSON will do: servers quote integer keys for the version that we claim.
-Result<Route> ParseRoute(std::string_view body) {
-  try {
-    return ToRoute(json::parse(body));
-  } catch (const std::exception& error) {
-    return Fail(Code::kCorrupt, "{}", error.what());
+Result<Route> ToBrokers(const json::value& body) {
+  Route route;
+  for (const auto& listed : body.at("brokerAddrTable").as_object()) {
+    SETTLE_ASSIGN(route.emplace_back(), ToBroker(listed.value()));
   }
+  return route;
+}
+
+// Makes JSON of {0:"leader",1:"follower"}. Names of brokers and hosts hold no braces or commas.
+std::string QuoteNumericKeys(std::string_view text) {
+  std::string quoted;
+  while (!text.empty()) {
+    const bool may_be_key = quoted.ends_with('{') || quoted.ends_with(',');
+    const size_t digits = may_be_key ? text.find_first_not_of("0123456789") : 0;
+    const bool is_key = digits > 0 && digits < text.size() && text[digits] == ':';
+    const std::string_view piece = text.substr(0, is_key ? digits : 1);
+    quoted += is_key ? fmt::format(R"("{}")", piece) : std::string(piece);
+    text.remove_prefix(piece.size());
+  }
+  return quoted;
+}
+
+Result<Route> ParseRoute(std::string_view body, Result<Route> (*convert)(const json::value&)) {
+  Result<Route> route;
+  try {
+    route = convert(json::parse(body));
+  } catch (const std::exception& error) {
+    route = Fail(Code::kCorrupt, "{}", error.what());
+  }
+  if (!route) return Fail(Code::kCorrupt, "a malformed route: {}", route.error().message);
+  std::ranges::sort(*route, {}, &BrokerRoute::name);
+  return route;
 }
 
 }  // namespace
@@ -58,9 +89,17 @@ void FindRoute::Write(Connection& connection, Connection::Done done) const {
 
 Result<Route> FindRoute::Read(const wire::Frame& reply) {
   SETTLE_TRY(ExpectSuccess(reply.header));
-  Result<Route> route = ParseRoute(reply.body);
-  if (!route) return Fail(Code::kCorrupt, "a malformed route: {}", route.error().message);
-  return route;
+  // In a route, servers quote the numeric keys for the version that we claim.
+  return ParseRoute(reply.body, ToRoute);
+}
+
+void FindBrokers::Write(Connection& connection, Connection::Done done) {
+  connection.Request(wire::RequestCode::kClusterInfo, {}, {}, std::move(done));
+}
+
+Result<Route> FindBrokers::Read(const wire::Frame& reply) {
+  SETTLE_TRY(ExpectSuccess(reply.header));
+  return ParseRoute(QuoteNumericKeys(reply.body), ToBrokers);
 }
 
 }  // namespace settle::sdk

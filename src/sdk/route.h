@@ -25,9 +25,12 @@ struct BrokerRoute {
   HostPort leader;
   int32_t readable_queues = 0;
   int32_t writable_queues = 0;
+
+  [[nodiscard]] bool has_leader() const { return !leader.host.empty(); }
 };
 
-// The brokers that have both the topic and a leader.
+// In order of name. Those with no leader are listed too, since their queues still count when
+// members divide a topic, and when a key picks a queue.
 using Route = std::vector<BrokerRoute>;
 
 // Asks a name server where a topic is. Fails with kNoTopic if it is nowhere.
@@ -37,6 +40,14 @@ struct FindRoute {
   std::string_view topic;
 
   void Write(Connection& connection, Connection::Done done) const;
+  static Result<Reply> Read(const wire::Frame& reply);
+};
+
+// Asks a name server for every broker. The counts of queues are 0.
+struct FindBrokers {
+  using Reply = Route;
+
+  static void Write(Connection& connection, Connection::Done done);
   static Result<Reply> Read(const wire::Frame& reply);
 };
 

@@ -6,8 +6,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using settle::sdk::kMaxQueuesPerBroker;
-  const auto route =
-      settle::sdk::FindRoute::Read({.body = {reinterpret_cast<const char*>(data), size}});
+  const settle::wire::Frame reply{.body = {reinterpret_cast<const char*>(data), size}};
+  const auto route = settle::sdk::FindRoute::Read(reply).or_else(
+      [&](const settle::Error&) { return settle::sdk::FindBrokers::Read(reply); });
   if (!route) {
     SETTLE_CHECK(route.error().code == settle::Code::kCorrupt);
     return 0;

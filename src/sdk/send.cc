@@ -50,6 +50,7 @@ Result<Receipt> Send::Read(const wire::Frame& reply) {
   wire::FieldReader fields(reply.header.fields);
   const Receipt receipt{.result = reply.header.code,
                         .offset = fields.Number<QueueOffset>("queueOffset"),
+                        .queue = fields.OptionalNumber<int32_t>("queueId"),
                         .offset_ids = fields.OptionalText("msgId")};
   SETTLE_TRY(ExpectWellFormed(fields.status()));
   return receipt;

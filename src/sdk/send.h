@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "base/ids.h"
@@ -12,8 +13,9 @@ namespace settle::sdk {
 struct Receipt {
   // 0; or 10 to 12, if RocketMQ stored the message but could not sync or replicate it in time.
   int32_t result = 0;
-  QueueOffset offset = 0;       // Of the first message.
-  std::string_view offset_ids;  // One for each message, joined by commas.
+  QueueOffset offset = 0;        // Of the first message.
+  std::optional<int32_t> queue;  // A repeat's is that of the first send.
+  std::string_view offset_ids;   // One for each message, joined by commas.
 
   // The last message's. Fails with kCorrupt if its id is malformed.
   [[nodiscard]] Result<Position> ReadPosition() const;
