@@ -38,14 +38,15 @@ struct Message {
 
 // A message as a consumer gets it. `topic` is the one that it was sent to, even on a retry.
 struct ReceivedMessage : Message {
+  // The consumer group that it is delivered to.
+  std::string group;
   // The id that its sender gave it. Retries and redeliveries keep it.
   std::string id;
-  // 1, and one more for each failure that the server has been told of. A redelivery after a crash
-  // or a rebalance does not count.
+  // 1, and one more for each earlier failure. A redelivery after a crash does not count.
   int32_t attempt = 1;
 
-  Timestamp sent_at;
-  Timestamp stored_at;
+  Timestamp sent_at;    // By the sender's clock.
+  Timestamp stored_at;  // Of this copy: a retry is stored again.
 
   // Where this copy is stored. A retry is stored elsewhere, so these do not identify a message.
   std::string broker;
