@@ -16,11 +16,13 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 include(cmake/Libraries.cmake)
 include(cmake/Rooms.cmake)
+include(cmake/Install.cmake)
 
 # Each room may use only the rooms that it names.
 settle_room(base USES tl::expected fmt::fmt Boost::headers Threads::Threads
             PRIVATE spdlog::spdlog OpenSSL::Crypto PkgConfig::isal PkgConfig::xxhash)
-target_include_directories(settle_base PUBLIC include)
+target_include_directories(settle_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(settle_base PUBLIC cxx_std_20)
 settle_room(wire USES settle_base Boost::json
             PRIVATE simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
 settle_room(net USES settle_base)
@@ -32,6 +34,7 @@ settle_room(sql_postgres USES settle_sql PRIVATE PostgreSQL::PostgreSQL)
 settle_room(sql_mysql USES settle_sql PRIVATE PkgConfig::mariadb)
 settle_room(sql_url USES settle_sql_sqlite settle_sql_postgres settle_sql_mysql PRIVATE Boost::url)
 settle_room(sdk USES settle_net settle_wire)
+settle_room(client USES settle_sdk)
 settle_room(once USES settle_base)
 settle_room(lock_settle USES settle_once PRIVATE settle_api_client)
 settle_room(lock_redis USES settle_once PRIVATE Boost::url PkgConfig::hiredis)
@@ -41,13 +44,16 @@ settle_room(broker USES settle_base settle_wire)
 settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)
 settle_room(callback USES settle_node settle_http_client)
-settle_room(bench USES settle_sdk)
+settle_room(bench USES settle_client)
 settle_room(cli USES settle_remoting settle_callback settle_bench
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 
 add_executable(settle src/main.cc)
 target_link_libraries(settle PRIVATE settle_cli)
+
+settle_install(client=client once=once
+               lock_settle=lock_settle lock_redis=lock_redis lock_zookeeper=lock_zookeeper)
 
 if(SETTLE_TESTS)
   add_subdirectory(tests/library)

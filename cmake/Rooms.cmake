@@ -5,7 +5,7 @@ function(settle_export_headers target folder)
   set(root ${PROJECT_BINARY_DIR}/include/${target})
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${folder} ${root}/${name} SYMBOLIC)
-  target_include_directories(${target} PUBLIC ${root})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>)
 endfunction()
 
 if(SETTLE_FUZZERS)

@@ -37,6 +37,9 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"pull-sql", MeasureSqlFilter, 32, kMaxBatch, "The same, by an SQL92 filter"},
     {"search", MeasureSearches, 1, 1, "Finds messages of the backlog by random keys"},
     {"pop", MeasurePops, 32, sdk::kMaxMessagesPerPop, "Leases the backlog; acknowledges each one"},
+    {"produce", MeasureAsyncProducer, 1, 1, "Sends through the C++ library, asynchronously"},
+    {"produce-sync", MeasureSyncProducer, 1, 1, "The same, from --in-flight threads that wait"},
+    {"consume", MeasureConsumer, 32, 10'000, "Reads the backlog through the C++ library"},
 });
 
 constexpr double kMaxSeconds = 7 * 24 * 3600;
@@ -73,7 +76,7 @@ Status Check(const Options& options, const Workload& workload) {
 std::string DescribeWorkloads() {
   std::string lines;
   for (const Workload& workload : kWorkloads) {
-    lines += fmt::format("  {:13}{}\n", workload.name, workload.summary);
+    lines += fmt::format("  {:14}{}\n", workload.name, workload.summary);
   }
   return lines;
 }

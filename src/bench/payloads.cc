@@ -73,7 +73,8 @@ Payloads::Payloads(size_t body_bytes, uint64_t seed, bool idempotency_keys)
       grade_at_(AppendGraded(properties_, "grade", "0")) {
   wire::AppendProperty(properties_, kWaitForStore, "true");
   if (idempotency_keys) {
-    idempotency_key_at_ = AppendNumbered(properties_, "IDEMPOTENCY_KEY", 0) - kNumberDigits;
+    idempotency_key_at_ =
+        AppendNumbered(properties_, wire::property::kIdempotencyKey, 0) - kNumberDigits;
   }
   common_properties_size_ = properties_.size();
   wire::AppendProperty(batch_properties_, kWaitForStore, "true");

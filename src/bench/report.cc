@@ -17,6 +17,11 @@ double MegabytesPerSecond(const Report& report) {
   return static_cast<double>(report.body_bytes) / 1e6 / report.elapsed.count();
 }
 
+// Requires: report.cpu.
+double CpuMicrosEach(const Report& report) {
+  return report.cpu->count() * 1e6 / static_cast<double>(report.messages);
+}
+
 }  // namespace
 
 void Report::CountError(std::string_view what) {
@@ -33,16 +38,17 @@ void Report::Add(const Report& later) {
 }
 
 std::string Report::ToText() const {
+  const std::string cost = cpu ? fmt::format(", {:.2f} µs of CPU each", CpuMicrosEach(*this)) : "";
   return fmt::format(
-      "{} messages in {:.2f} s: {:.0f} messages/s, {:.1f} MB/s; "
+      "{} messages in {:.2f} s: {:.0f} messages/s, {:.1f} MB/s{}; "
       "p50 {:.3f} ms, p99 {:.3f} ms, max {:.3f} ms; {} errors{}{}",
-      messages, elapsed.count(), MessagesPerSecond(*this), MegabytesPerSecond(*this),
+      messages, elapsed.count(), MessagesPerSecond(*this), MegabytesPerSecond(*this), cost,
       Millis(latencies.Percentile(0.5)), Millis(latencies.Percentile(0.99)),
       Millis(latencies.max()), errors, errors > 0 ? ", the first being " : "", first_error);
 }
 
 std::string Report::ToJson() const {
-  return boost::json::serialize(boost::json::object{
+  boost::json::object json{
       {"messages", messages},
       {"seconds", elapsed.count()},
       {"messages_per_second", MessagesPerSecond(*this)},
@@ -52,7 +58,9 @@ std::string Report::ToJson() const {
       {"max_ms", Millis(latencies.max())},
       {"errors", errors},
       {"first_error", first_error},
-  });
+  };
+  if (cpu) json["cpu_microseconds"] = CpuMicrosEach(*this);
+  return boost::json::serialize(json);
 }
 
 }  // namespace settle::bench

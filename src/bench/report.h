@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,7 @@ struct Report {
   uint64_t messages = 0;
   uint64_t body_bytes = 0;
   Histogram latencies;  // One for each request, however many messages it carried.
+  std::optional<std::chrono::duration<double>> cpu;  // Of this process, where that is the point.
   uint64_t errors = 0;
   std::string first_error;
 

@@ -48,4 +48,15 @@ Result<Report> MeasureSearches(Session& session, const Options& options);
 // in order, and counts when its acknowledgement succeeds. Latencies are of the POP requests.
 Result<Report> MeasurePops(Session& session, const Options& options);
 
+// These three go through the public library, and report this process's CPU time too.
+
+// One thread keeps `in_flight` asynchronous sends going; or that many threads each wait for theirs.
+// Fails unless the queues grow by all that was acknowledged.
+Result<Report> MeasureAsyncProducer(Session& session, const Options& options);
+Result<Report> MeasureSyncProducer(Session& session, const Options& options);
+
+// Reads the backlog as a new group, timed from before it joins. Each message must come once and in
+// order. There are no latencies.
+Result<Report> MeasureConsumer(Session& session, const Options& options);
+
 }  // namespace settle::bench
