@@ -44,8 +44,9 @@ settle_room(broker USES settle_base settle_wire)
 settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)
 settle_room(callback USES settle_node settle_http_client)
+settle_room(outbox USES settle_node settle_sql_url)
 settle_room(bench USES settle_client)
-settle_room(cli USES settle_remoting settle_callback settle_bench
+settle_room(cli USES settle_remoting settle_outbox settle_callback settle_bench
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -12,9 +12,10 @@ int main(int argc, char** argv) {
   // A reader that goes away, of a socket or of the log, must not end the process.
   std::signal(SIGPIPE, SIG_IGN);
 
-  const cli::Command program{.name = "settle",
-                             .summary = "A durable message broker for RocketMQ clients",
-                             .subcommands = {cli::ServeCommand(), cli::BenchCommand()}};
+  const cli::Command program{
+      .name = "settle",
+      .summary = "A durable message broker for RocketMQ clients",
+      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(), cli::BenchCommand()}};
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
                              std::cerr);
 }

@@ -7,6 +7,7 @@
 namespace settle::cli {
 
 Command ServeCommand();
+Command OutboxCommand();
 Command BenchCommand();
 
 }  // namespace settle::cli

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/text.h"
 #include "cli/config_file.h"
-#include "cli/nearest.h"
+#include "cli/outbox_settings.h"
 #include "cli/setting_table.h"
 #include "wire/codes.h"
 
@@ -19,35 +18,23 @@ Status Apply(const Setting& setting, std::string_view source, std::string_view t
   return {};
 }
 
-std::string_view HowToWrite(ValueType type) {
-  if (type == ValueType::kText) return "text in quotes";
-  return type == ValueType::kNumber ? "a whole number without quotes"
-                                    : "true or false without quotes";
-}
-
 Status ApplyEntry(const ConfigEntry& entry, Settings& settings) {
   const auto setting = std::ranges::find(AllSettings(), entry.key, &Setting::key);
   if (setting == AllSettings().end()) {
     std::vector<std::string_view> keys;
     for (const Setting& known : AllSettings()) keys.push_back(known.key);
-    return Fail(Code::kInvalid, "unknown {} {}; the nearest known key is '{}'",
-                entry.type_name == "table" ? "table" : "key", Quoted(entry.key),
-                Nearest(entry.key, keys));
+    return UnknownKey(entry, keys);
   }
-  if (entry.type != setting->type) {
-    return Fail(Code::kInvalid, "{} has the type {}, but must be {}", entry.key, entry.type_name,
-                HowToWrite(setting->type));
-  }
-  return Apply(*setting, entry.key, entry.text, settings);
+  SETTLE_TRY(CheckType(entry, setting->type));
+  return entry.type == ValueType::kTable ? Status() : Apply(*setting, entry.key, entry.text, settings);
 }
 
 Status ApplyFile(const std::filesystem::path& path, Settings& settings) {
   SETTLE_ASSIGN(const auto entries, ReadConfigFile(path));
   for (const ConfigEntry& entry : entries) {
-    if (const Status applied = ApplyEntry(entry, settings); !applied) {
-      return Fail(Code::kInvalid, "{}:{}: {}", path.string(), entry.line, applied.error().message);
-    }
+    SETTLE_TRY(AtLine(path, entry, ApplyEntry(entry, settings)));
     if (entry.key == "data") settings.data = path.parent_path() / settings.data;
+    if (entry.key == "outbox") SETTLE_TRY(ReadOutboxTables(path, entry, settings.outboxes));
   }
   return {};
 }
@@ -63,7 +50,7 @@ Status Reconcile(Settings& settings) {
   if (settings.advertise && settings.advertise->port == 0) {
     settings.advertise->port = wire::kBrokerPort + settings.port_offset;
   }
-  return {};
+  return FinishOutboxes(settings.outboxes);
 }
 
 }  // namespace

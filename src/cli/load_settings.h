@@ -12,7 +12,7 @@ namespace settle::cli {
 
 constexpr std::string_view kConfigFlag = "--config";
 
-// The flags that were given, by their names as typed.
+// The flags that were given, by their names as typed. A table's flag has a line for each time.
 using Flags = std::map<std::string, std::string, std::less<>>;
 
 // std::getenv, or a stand-in for it.

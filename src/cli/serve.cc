@@ -12,6 +12,7 @@
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
 #include "node/node.h"
+#include "outbox/relays.h"
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
 
@@ -75,6 +76,8 @@ class Server {
     // A port that is taken is reported before a long recovery, and clients queue meanwhile.
     SETTLE_TRY(Listen());
     SETTLE_TRY(OpenNode());
+    relays_.emplace(loop_, node_->sources);
+    for (const OutboxSettings& outbox : settings_.outboxes) relays_->Start(outbox.config);
     loop_.Every(node::Node::kTickPeriod, [this] {
       node_->Tick();
       callbacks_->Tick();
@@ -151,6 +154,10 @@ class Server {
               << fmt::format("  name server  {}  (give clients this address)\n",
                              AddressOf(wire::kNameServerPort).ToString())
               << fmt::format("  broker       {}\n", remoting_->endpoint.Text(settings_.bind));
+    for (const OutboxSettings& outbox : settings_.outboxes) {
+      std::cout << fmt::format("  outbox       {} from {}\n", outbox.config.name,
+                               EscapeControls(outbox.config.database.ToString()));
+    }
     if (settings_.flush == Flush::kAsync) {
       LogWarning("with --flush async, a power cut can lose acknowledged messages");
     }
@@ -166,7 +173,7 @@ class Server {
 
   void Stop() {
     listeners_.clear();
-    node_->Close([this] { loop_.Post([this] { loop_.Stop(); }); });
+    relays_->Stop([this] { node_->Close([this] { loop_.Post([this] { loop_.Stop(); }); }); });
     loop_.Every(3s, [this] {
       if (node_->ledger.store().headroom() != Headroom::kNoCopies) return;
       LogWarning(
@@ -185,6 +192,7 @@ class Server {
   std::unique_ptr<Disk> disk_;
   std::unique_ptr<store::DatabaseEngine> databases_;
   std::unique_ptr<node::Node> node_;
+  std::optional<outbox::Relays> relays_;
   std::optional<remoting::Service> remoting_;
   std::optional<callback::Dispatcher> callbacks_;
   Descriptors descriptors_ = ShareDescriptors(settings_);

@@ -7,6 +7,7 @@
 
 #include "base/durations.h"
 #include "base/units.h"
+#include "cli/outbox_settings.h"
 #include "cli/values.h"
 #include "wire/codes.h"
 
@@ -46,7 +47,8 @@ Status ReadAdvertise(std::string_view text, Settings& into) {
 Status ReadHttpHosts(std::string_view text, Settings& into) {
   std::vector<std::string> hosts;
   for (std::string_view rest = text; !rest.empty();) {
-    Result<HostPort> where = HostPort::Parse(Trim(TakeUntil(rest, ",")), 0);
+    const std::string_view name = Trim(TakeUntil(rest, ","));
+    Result<HostPort> where = name == "*" ? HostPort{"*"} : HostPort::Parse(name, 0);
     if (!where || where->port != 0) return MustBe(text, "host names with no port, between commas");
     for (char& letter : where->host) letter = static_cast<char>(std::tolower(letter));
     hosts.push_back(std::move(where->host));
@@ -101,6 +103,10 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](std::string_view text, Settings& into) {
        return ReadNumber(text, 1, 1'000'000, into.max_connections);
      }},
+    {"outbox", ValueType::kTable, "NAME=URL",
+     "Relay the table settle_outbox of this database: sqlite:PATH, postgres://... or mysql://...; "
+     "may be repeated",
+     [](std::string_view text, Settings& into) { return ReadOutboxUrls(text, into.outboxes); }},
 });
 
 }  // namespace

@@ -8,10 +8,19 @@
 
 #include "base/address.h"
 #include "base/time.h"
+#include "outbox/config.h"
 
 namespace settle::cli {
 
 enum class Flush : uint8_t { kSync, kAsync };
+
+struct OutboxSettings {
+  outbox::Config config;
+
+  // From the config file. They hold wherever the URL comes from.
+  std::string password_env;
+  std::string password_file;
+};
 
 // What `settle serve` was told, by flags, the environment and the config file, already checked.
 struct Settings {
@@ -26,6 +35,7 @@ struct Settings {
   uint64_t new_groups_replay_mib = 8192;
   Duration retention = 72h;
   size_t max_connections = 10'000;
+  std::vector<OutboxSettings> outboxes;
 };
 
 }  // namespace settle::cli

@@ -24,7 +24,7 @@ Kind KindOf(const MYSQL_FIELD& field) {
     case MYSQL_TYPE_JSON:
       return Kind::kJson;
     case MYSQL_TYPE_BIT:
-      return Kind::kBytes;
+      return field.length == 1 ? Kind::kBoolean : Kind::kBytes;
     case MYSQL_TYPE_STRING:
     case MYSQL_TYPE_VAR_STRING:
     case MYSQL_TYPE_TINY_BLOB:

@@ -1,5 +1,6 @@
 #include "sql_sqlite/driver.h"
 
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <thread>
@@ -41,16 +42,19 @@ struct Binder {
   }
 };
 
-Cell CellAt(sqlite3_stmt* statement, int column) {
+Cell CellAt(sqlite3_stmt* statement, int column, std::string& digits) {
   const int type = sqlite3_column_type(statement, column);
   if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_FLOAT) {  // SQLite's own text for it drops the last digits.
+    digits = fmt::to_string(sqlite3_column_double(statement, column));
+    return {Kind::kDecimal, false, digits};
+  }
   const void* start = type == SQLITE_BLOB ? sqlite3_column_blob(statement, column)
                                           : sqlite3_column_text(statement, column);
   Cell cell{
       Kind::kText, false,
       std::string_view(static_cast<const char*>(start), sqlite3_column_bytes(statement, column))};
   if (type == SQLITE_INTEGER) cell.kind = Kind::kInteger;
-  if (type == SQLITE_FLOAT) cell.kind = Kind::kDecimal;
   if (type == SQLITE_BLOB) cell.kind = Kind::kBytes;
   return cell;
 }
@@ -116,7 +120,10 @@ class SqliteConnection final : public Connection {
     while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
       if (!visit) continue;
       cells_.resize(sqlite3_column_count(statement));
-      for (int column = 0; Cell & cell : cells_) cell = CellAt(statement, column++);
+      digits_.resize(cells_.size());
+      for (size_t i = 0; i < cells_.size(); ++i) {
+        cells_[i] = CellAt(statement, static_cast<int>(i), digits_[i]);
+      }
       visit(cells_);
     }
     if (code != SQLITE_DONE) return Failure();
@@ -132,6 +139,7 @@ class SqliteConnection final : public Connection {
   Duration timeout_{};
   NameMap<Statement> prepared_;
   std::vector<Cell> cells_;
+  std::vector<std::string> digits_;
 };
 
 }  // namespace

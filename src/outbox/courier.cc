@@ -1,0 +1,79 @@
+#include "outbox/courier.h"
+
+namespace settle::outbox {
+
+Status Courier::Launch(Batch batch) {
+  just_held_up_.clear();
+  SETTLE_TRY(Land());
+  std::vector<broker::SourceRow> messages;
+  messages.reserve(batch.rows.size());
+  for (size_t i = 0; i < batch.rows.size(); ++i) {
+    if (just_held_up_.contains(batch.rows[i].ordering_key)) continue;
+    known_.Given(batch.rows[i]);
+    rows_.push_back(batch.rows[i]);
+    if (!marks_) ids_.push_back(batch.messages[i].id);
+    messages.push_back(std::move(batch.messages[i]));
+  }
+  if (messages.empty()) return {};
+  oldest_ = rows_.front().since;
+  fates_ = node_.Relay(std::move(messages));
+  return {};
+}
+
+Status Courier::Land() {
+  if (!fates_) return {};
+  const NodeLink::Fates fates = std::exchange(fates_, {})->Await();
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    using enum broker::RowFate;
+    const broker::RowFate fate = fates ? (*fates)[i] : kHeldUp;
+    if (fate == kHeldUp) {
+      known_.Forget(rows_[i]);
+    } else if (fate == kParked) {
+      known_.Parked(rows_[i]);
+      if (rows_[i].ordering_key != 0) just_held_up_.insert(rows_[i].ordering_key);
+    } else if (!marks_) {
+      undeleted_.push_back({broker::WriteBack::Kind::kSent, std::move(ids_[i])});
+    }
+    if (fate == kSent) ++sent_count_;
+  }
+  rows_.clear();
+  ids_.clear();
+  SETTLE_TRY(fates);
+  oldest_.reset();
+  return {};
+}
+
+Status Courier::DeleteSent(bool at_once) {
+  constexpr size_t kMany = 512;
+  constexpr Duration kWhile = 100ms;
+  const MonoTime now = SystemClock().Mono();
+  if (undeleted_.empty()) return {};
+  if (!at_once && undeleted_.size() < kMany && now - deleted_at_ < kWhile) return {};
+  SETTLE_TRY(table_.Apply(undeleted_));
+  for (const broker::WriteBack& each : undeleted_) known_.Forget(each.row);
+  undeleted_.clear();
+  deleted_at_ = now;
+  return {};
+}
+
+Result<bool> Courier::ApplyWriteBacks() {
+  using enum broker::WriteBack::Kind;
+  constexpr int kMostLists = 8;  // So that a steady flow of them cannot starve new rows.
+  bool unparked = false;
+  for (int lists = 0; lists < kMostLists; ++lists) {
+    SETTLE_ASSIGN(NodeLink::WriteBacks queued, node_.ListWriteBacks());
+    if (queued.empty()) break;
+    std::vector<broker::WriteBack> write_backs;
+    for (const auto& [position, write_back] : queued) write_backs.push_back(write_back);
+    SETTLE_TRY(table_.Apply(write_backs));
+    SETTLE_TRY(node_.Confirm(std::move(queued)));
+    for (const broker::WriteBack& each : write_backs) {
+      if (each.kind != kFailed) known_.Forget(each.row);
+      unparked |= each.kind == kRetry || each.kind == kRemove;
+    }
+    if (write_backs.size() < node::Sources::kMostWriteBacks) break;
+  }
+  return unparked;
+}
+
+}  // namespace settle::outbox

@@ -1,0 +1,97 @@
+#include "outbox/session.h"
+
+#include <sys/file.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/checksum.h"
+#include "sql_url/url.h"
+
+namespace settle::outbox {
+namespace {
+
+// Each reads only what is committed, locks no gaps, gives way soon to the application's locks, and
+// has the server drop this session, with its lock, if this machine vanishes.
+constexpr std::array kPostgresSetUp = {
+    "SELECT set_config('default_transaction_isolation', 'read committed', false), "
+    "set_config('lock_timeout', '1s', false), set_config('statement_timeout', '55s', false), "
+    "set_config('tcp_keepalives_idle', '10', false), "
+    "set_config('tcp_keepalives_interval', '5', false), "
+    "set_config('tcp_keepalives_count', '4', false), "
+    "set_config('tcp_user_timeout', '30s', false), "
+    "set_config('datestyle', 'ISO', false), set_config('jit', 'off', false)",
+    // Such a database may hold any bytes, and one bad row would fail every select.
+    "SELECT set_config('client_encoding', 'SQL_ASCII', false) "
+    "WHERE current_setting('server_encoding') = 'SQL_ASCII'"};
+
+constexpr std::array kMysqlSetUp = {
+    "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+    "SET autocommit = 1, innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 60"};
+
+// Long enough to scan a large table that has no index on its status.
+constexpr Duration kAdoptedTimeout = 60s;
+
+Status SetUp(sql::Connection& connection) {
+  if (connection.dialect() == sql::Dialect::kSqlite) return {};
+  const bool is_postgres = connection.dialect() == sql::Dialect::kPostgres;
+  for (const char* statement : is_postgres ? kPostgresSetUp : kMysqlSetUp) {
+    SETTLE_TRY(connection.Execute(statement));
+  }
+  return {};
+}
+
+// Not on the database's own file, since closing that would drop SQLite's locks on it.
+Result<bool> LockFileBeside(const std::string& database, uint64_t table, Session& session) {
+  std::error_code ignored;
+  const std::string path = fmt::format("{}-settle-{:016x}.lock",
+                                       std::filesystem::canonical(database, ignored).string(), table);
+  std::FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) file = std::fopen(path.c_str(), "ae");
+  if (file == nullptr) {
+    return Fail(Code::kIo, "cannot open {}: {}", path, std::system_category().message(errno));
+  }
+  session.lock_file.reset(file, std::fclose);
+  return ::flock(::fileno(file), LOCK_EX | LOCK_NB) == 0;
+}
+
+Result<bool> TryLock(const Config& config, Session& session) {
+  const sql::Location& where = config.database;
+  const std::string table = config.adoption ? config.adoption->table : std::string(kOwnTable);
+  const auto is_one = [](std::optional<int64_t> answer) { return answer == 1; };
+  if (where.dialect == sql::Dialect::kSqlite) {
+    return LockFileBeside(where.database, Hash64(table), session);
+  }
+  if (where.dialect == sql::Dialect::kPostgres) {
+    return session.connection
+        ->QueryInteger(
+            "SELECT CAST(pg_try_advisory_lock(hashtextextended("
+            "concat('settle ', CAST(relnamespace AS regnamespace), '.', relname), 0)) AS INT) "
+            "FROM pg_class WHERE oid = CAST(? AS regclass)",
+            {sql::QuoteTable(where.dialect, table)})
+        .map(is_one);
+  }
+  const bool is_qualified = table.find('.') != std::string::npos;
+  const uint64_t hash = Hash64(is_qualified ? table : where.database + '.' + table);
+  return session.connection
+      ->QueryInteger("SELECT GET_LOCK(?, 0)", {fmt::format("settle-outbox-{:016x}", hash)})
+      .map(is_one);
+}
+
+}  // namespace
+
+Result<Session> Session::Open(const Config& config) {
+  sql::Location where = config.database;
+  if (config.adoption && where.dialect != sql::Dialect::kSqlite) where.timeout = kAdoptedTimeout;
+  Session session;
+  SETTLE_ASSIGN(session.connection, sql::Open(std::move(where)));
+  sql::Connection& connection = *session.connection;
+  SETTLE_TRY(SetUp(connection));
+  SETTLE_ASSIGN(session.table, config.adoption ? OpenAdoptedTable(connection, *config.adoption)
+                                               : OpenOwnTable(connection));
+  SETTLE_ASSIGN(const bool locked, TryLock(config, session));
+  if (!locked) return Fail(Code::kForbidden, "another relay has this table, so this one stands by");
+  return session;
+}
+
+}  // namespace settle::outbox
