@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from harness import requests
+from harness.codes import Request
 from harness.connection import LOOPBACK
+from harness.frames import Frame
 from harness.load import Ledger
 from harness.server import (
     BAD_SETTINGS,
@@ -201,3 +203,10 @@ def test_an_advertised_host_without_a_port_gets_the_brokers(unstarted):
     unstarted.start("--advertise", "127.0.0.2")
 
     assert unstarted.connect().broker_address() == f"127.0.0.2:{unstarted.port()}"
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+def test_admin_tools_are_told_the_flush_mode(unstarted, mode):
+    unstarted.start("--flush", mode)
+    config = unstarted.connect().demand(Frame(Request.BROKER_CONFIG, {})).body
+    assert f"flushDiskType={mode.upper()}_FLUSH" in config.decode().splitlines()

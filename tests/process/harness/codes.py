@@ -9,6 +9,7 @@ class Request(IntEnum):
     QUERY_OFFSET = 14
     COMMIT_OFFSET = 15
     CREATE_TOPIC = 17
+    BROKER_CONFIG = 26
     MAX_OFFSET = 30
     HEARTBEAT = 34
     SEND_BACK = 36

@@ -98,8 +98,14 @@ class GroupCommandsTest extends AdminTest {
     fill(1);
     long time = timeBetweenMessages();
     clients.fill(queue(topic, 0), List.of("late"));
-    List<Subscriber> members = List.of(member().broadcast().start(), member().broadcast().start());
-    members.forEach(member -> member.awaitProgress(queue(topic, 0), 2));
+    List<Subscriber> members = List.of(member(), member());
+    for (Subscriber member : members) {
+      member.broadcast().with(it -> it.setPersistConsumerOffsetInterval(3_600_000)).start();
+      member.awaitProgress(queue(topic, 0), 2);
+    }
+    // A client saves its offsets 10 s after it starts, and a reset takes it 10 s. The two writes
+    // of its file can overwrite each other.
+    Thread.sleep(2000);
 
     mqadmin.run("resetOffsetByTime -g %s -t %s -s %d", group, topic, time);
 
