@@ -1,5 +1,7 @@
 #include "broker/row_keys.h"
 
+#include <charconv>
+
 #include "base/archive.h"
 #include "base/bytes.h"
 #include "base/checksum.h"
@@ -15,6 +17,16 @@ std::string RowKey(char table, std::integral auto... parts) {
 }
 
 constexpr size_t kKeyHashBytes = 14;
+
+// The milliseconds that a version 7 UUID starts with.
+std::optional<uint64_t> TimeInUuid(std::string_view key) {
+  if (key.size() != 36 || key[8] != '-' || key[14] != '7') return std::nullopt;
+  uint64_t high = 0;
+  uint64_t low = 0;
+  if (std::from_chars(key.data(), &key[8], high, 16).ptr != &key[8]) return std::nullopt;
+  if (std::from_chars(&key[9], &key[13], low, 16).ptr != &key[13]) return std::nullopt;
+  return high << 16 | low;
+}
 
 }  // namespace
 
@@ -39,7 +51,9 @@ AttemptId ParseAttemptKey(std::string_view key) {
 
 std::string KeyOfSend(TopicId topic, std::string_view key) {
   const auto [high, low] = Hash128(key, Raw(topic));
-  return RowKey('k', high, static_cast<uint32_t>(low >> 32), static_cast<uint16_t>(low));
+  const uint64_t lead = TimeInUuid(key).value_or(low >> 8);
+  return RowKey('k', static_cast<uint8_t>(lead >> 32), static_cast<uint32_t>(lead), high,
+                static_cast<uint8_t>(low));
 }
 
 std::string KeyOfName(std::string_view kind, std::string_view scope, std::string_view name) {

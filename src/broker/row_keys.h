@@ -30,6 +30,8 @@ struct AttemptId {
 AttemptId ParseAttemptKey(std::string_view key);
 
 // 'k', 14 bytes of a hash -> KeyRow. That is too long to collide, and too short to allocate for.
+// The row of a UUIDv7 starts with 5 bytes of its time, since rows in order are far cheaper to
+// store.
 std::string KeyOfSend(TopicId topic, std::string_view key);
 // For keys that strangers choose, so that none can be made to collide.
 std::string KeyOfName(std::string_view kind, std::string_view scope, std::string_view name);

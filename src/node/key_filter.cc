@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "base/bytes.h"
+#include "base/checksum.h"
 
 namespace settle::node {
 namespace {
@@ -11,9 +11,8 @@ namespace {
 bool ForEachBit(std::span<char> bits, std::string_view key, auto visit) {
   constexpr size_t kLineBytes = 64;
   constexpr int kProbes = 7;
-  ByteReader hash(key.substr(1));
-  const auto line = bits.subspan(hash.Int<uint32_t>() % (bits.size() / kLineBytes) * kLineBytes);
-  auto probes = hash.Int<uint64_t>();
+  auto [probes, place] = Hash128(key);
+  const auto line = bits.subspan(place % (bits.size() / kLineBytes) * kLineBytes);
   for (int probe = 0; probe < kProbes; ++probe, probes >>= 9) {
     if (!visit(line[(probes >> 3) % kLineBytes], static_cast<char>(1 << (probes % 8))))
       return false;

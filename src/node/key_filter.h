@@ -11,7 +11,6 @@ namespace settle::node {
 // unsure of one in three hundred others.
 class KeyFilter {
  public:
-  // Requires: `key` is a row's, and so mostly a hash.
   void Add(std::string_view key);
   [[nodiscard]] bool MayHave(std::string_view key) const;
 

@@ -167,6 +167,17 @@ TEST_F(KeysTest, AKeyHasALimit) {
   EXPECT_EQ(FailureOf(SendWithKey("paid", std::string(256, 'k'))), Code::kBadMessage);
 }
 
+TEST(KeyRows, OfVersion7UuidsAreInOrderOfTime) {
+  std::string last;
+  for (int millis = 0; millis < 1000; ++millis) {
+    const std::string uuid = fmt::format("01a0b2c3-{:04x}-7000-8000-00000000000", millis);
+    const std::string row = broker::KeyOfSend(TopicId{1}, uuid + '1');
+    ASSERT_LT(std::exchange(last, row), row);
+    ASSERT_NE(broker::KeyOfSend(TopicId{1}, uuid + '2'), row);
+    ASSERT_NE(broker::KeyOfSend(TopicId{2}, uuid + '1'), row);
+  }
+}
+
 TEST(KeyFilter, KnowsEveryKeyThatItHasAndFewOthers) {
   const auto key = [](int topic, int number) {
     return broker::KeyOfSend(TopicId(topic), std::to_string(number));

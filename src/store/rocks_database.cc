@@ -168,7 +168,9 @@ class RocksEngine final : public DatabaseEngine {
   explicit RocksEngine(Disk& disk) : disk_(disk) {}
 
   Result<std::unique_ptr<Database>> Open(const std::string& path) override {
-    return OpenAt(path, path, /*create=*/true);
+    rocksdb::Options options = options_;
+    options.create_if_missing = true;
+    return OpenAt(path, path, options);
   }
 
   Result<std::unique_ptr<Database>> OpenFromCopy(const std::string& copy,
@@ -188,16 +190,18 @@ class RocksEngine final : public DatabaseEngine {
       }
       if (error) return Fail(Code::kIo, "cannot copy {}: {}", from.string(), error.message());
     }
-    return OpenAt(path, copy, /*create=*/false);
+    rocksdb::Options options = options_;
+    // A copy is complete, so an unreadable end of its manifest is damage, never a torn write.
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;
+    // Only the tables are copied. Their keys are scattered, so each merge rewrites a whole level.
+    options.level0_file_num_compaction_trigger = 12;
+    options.max_bytes_for_level_multiplier = 5;
+    return OpenAt(path, copy, options);
   }
 
  private:
   Result<std::unique_ptr<Database>> OpenAt(const std::string& path, const std::string& origin,
-                                           bool create) {
-    rocksdb::Options options = options_;
-    options.create_if_missing = create;
-    // A copy is complete, so an unreadable end of its manifest is damage, never a torn write.
-    if (!create) options.wal_recovery_mode = rocksdb::WALRecoveryMode::kAbsoluteConsistency;
+                                           const rocksdb::Options& options) {
     rocksdb::DB* db = nullptr;
     SETTLE_TRY(
         Check(rocksdb::DB::Open(options, disk_.FullPath(path), &db), disk_.FullPath(origin)));
