@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Clang blames us for what libstdc++ 12's std::stable_sort uses. GCC still warns of our own uses.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
+include(cmake/Embed.cmake)
 include(cmake/Libraries.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Install.cmake)
@@ -43,10 +44,13 @@ settle_room(store USES settle_base settle_wire PRIVATE PkgConfig::rocksdb)
 settle_room(broker USES settle_base settle_wire)
 settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)
+settle_room(http USES settle_node settle_net PRIVATE Boost::url)
+settle_embed(settle_http ${PROJECT_SOURCE_DIR}/src/http/openapi.json)
 settle_room(callback USES settle_node settle_http_client)
 settle_room(outbox USES settle_node settle_sql_url)
 settle_room(bench USES settle_client)
-settle_room(cli USES settle_remoting settle_outbox settle_callback settle_bench
+settle_room(cli USES settle_remoting settle_http settle_outbox settle_callback settle_bench
+            settle_api_client settle_lock_settle
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -5,6 +5,7 @@
 
 #include "cli/command_line.h"
 #include "cli/commands.h"
+#include "cli/remote.h"
 
 int main(int argc, char** argv) {
   namespace cli = settle::cli;
@@ -12,10 +13,14 @@ int main(int argc, char** argv) {
   // A reader that goes away, of a socket or of the log, must not end the process.
   std::signal(SIGPIPE, SIG_IGN);
 
+  cli::Remote remote;
   const cli::Command program{
       .name = "settle",
       .summary = "A durable message broker for RocketMQ clients",
-      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(), cli::BenchCommand()}};
+      .options = {remote.ServerOption()},
+      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(), cli::CallbackCommand(remote),
+                      cli::ParkedCommand(remote), cli::LockCommand(remote),
+                      cli::AuditCommand(remote), cli::BenchCommand()}};
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
                              std::cerr);
 }

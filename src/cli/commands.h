@@ -6,8 +6,16 @@
 
 namespace settle::cli {
 
+class Remote;
+
 Command ServeCommand();
 Command OutboxCommand();
 Command BenchCommand();
+
+// These call a server. `remote` must outlive them.
+Command CallbackCommand(Remote& remote);
+Command ParkedCommand(Remote& remote);
+Command LockCommand(Remote& remote);
+Command AuditCommand(Remote& remote);
 
 }  // namespace settle::cli

@@ -26,6 +26,15 @@ inline auto StoreText(std::string& into) {
   };
 }
 
+// An empty one is more likely a shell's unset variable than what was meant.
+inline auto StoreName(std::string& into) {
+  return [&into](std::string_view text) -> Status {
+    if (text.empty()) return Fail(Code::kInvalid, "cannot be empty");
+    into = text;
+    return {};
+  };
+}
+
 inline auto AppendText(std::vector<std::string>& into) {
   return [&into](std::string_view text) {
     into.emplace_back(text);
@@ -55,6 +64,11 @@ Option CountOption(const char* name, T& into, std::string_view help) {
 inline Option SecondsOption(const char* name, double& into, std::string_view help) {
   return {name, "SECONDS", WithDefault(help, into),
           [&into](std::string_view text) { return ReadSeconds(text, into); }};
+}
+
+inline Option DurationOption(const char* name, Duration& into, std::string_view help) {
+  return {name, "DURATION", into == 0ms ? std::string(help) : WithDefault(help, DurationText(into)),
+          [&into](std::string_view text) { return ReadDuration(text, into); }};
 }
 
 inline Option SwitchOption(const char* name, bool& into, const char* help) {

@@ -5,10 +5,13 @@
 #include <iostream>
 #include <random>
 
+#include "base/api.h"
 #include "base/logging.h"
 #include "base/posix_disk.h"
 #include "base/thread_pool.h"
 #include "callback/dispatcher.h"
+#include "callback/settings.h"
+#include "http/connection.h"
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
 #include "node/node.h"
@@ -106,19 +109,25 @@ class Server {
   }
 
   Status Listen() {
-    const auto accept = [this](std::unique_ptr<net::Socket> socket) {
-      streams_.Add(std::make_shared<remoting::Connection>(streams_, std::move(socket), *remoting_));
-    };
     for (const int port : std::array<int, 3>{wire::kNameServerPort, wire::kBrokerPort,
                                              wire::kBrokerPort - wire::kVipPortDistance}) {
-      auto listener = net::Listen(loop_, AddressOf(port), accept);
-      if (!listener) {
-        return WithCure(listener.error(), listener.error().code == Code::kConflict
-                                              ? "stop what is using it, or pass --port-offset"
-                                              : "check --bind");
-      }
-      listeners_.push_back(std::move(*listener));
+      SETTLE_TRY(ListenFor<remoting::Connection>(port, remoting_));
     }
+    return ListenFor<http::Connection>(kHttpPort, http_);
+  }
+
+  // `service` need not exist until the loop runs.
+  template <typename Connection, typename Service>
+  Status ListenFor(int port, std::optional<Service>& service) {
+    auto listener = net::Listen(loop_, AddressOf(port), [this, &service](auto socket) {
+      streams_.Add(std::make_shared<Connection>(streams_, std::move(socket), *service));
+    });
+    if (!listener) {
+      return WithCure(listener.error(), listener.error().code == Code::kConflict
+                                            ? "stop what is using it, or pass --port-offset"
+                                            : "check --bind");
+    }
+    listeners_.push_back(std::move(*listener));
     return {};
   }
 
@@ -139,7 +148,16 @@ class Server {
     callbacks_.emplace(*node_, GuardOwnPorts(endpoint.advertised_address),
                        descriptors_.for_callbacks);
     remoting_.emplace(*node_, std::move(endpoint));
+    OpenHttp();
     return {};
+  }
+
+  void OpenHttp() {
+    const auto complete = [this](broker::NewCallback added, std::string_view retry) {
+      return callback::Complete(std::move(added), retry, callbacks_->guard());
+    };
+    http_.emplace(*node_, complete, settings_.http_hosts);
+    if (settings_.advertise) http_->allowed_hosts.push_back(settings_.advertise->host);
   }
 
   [[nodiscard]] callback::AddressGuard GuardOwnPorts(std::optional<Address> advertised) const {
@@ -153,7 +171,8 @@ class Server {
                              disk_->FullPath(""))
               << fmt::format("  name server  {}  (give clients this address)\n",
                              AddressOf(wire::kNameServerPort).ToString())
-              << fmt::format("  broker       {}\n", remoting_->endpoint.Text(settings_.bind));
+              << fmt::format("  broker       {}\n", remoting_->endpoint.Text(settings_.bind))
+              << fmt::format("  HTTP API     http://{}\n", AddressOf(kHttpPort).ToString());
     for (const OutboxSettings& outbox : settings_.outboxes) {
       std::cout << fmt::format("  outbox       {} from {}\n", outbox.config.name,
                                EscapeControls(outbox.config.database.ToString()));
@@ -194,6 +213,7 @@ class Server {
   std::unique_ptr<node::Node> node_;
   std::optional<outbox::Relays> relays_;
   std::optional<remoting::Service> remoting_;
+  std::optional<http::Service> http_;
   std::optional<callback::Dispatcher> callbacks_;
   Descriptors descriptors_ = ShareDescriptors(settings_);
   net::StreamPool streams_{loop_, {.streams = descriptors_.for_clients}};

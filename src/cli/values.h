@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "base/durations.h"
 #include "base/result.h"
 #include "base/text.h"
 
@@ -38,6 +39,13 @@ inline Status ReadSeconds(std::string_view text, double& into) {
     return MustBe(text, "a number of seconds, such as 10 or 0.5");
   }
   into = seconds;
+  return {};
+}
+
+inline Status ReadDuration(std::string_view text, Duration& into) {
+  const std::optional<Duration> time = text == "0" ? 0ms : ParseDuration(text);
+  if (!time) return MustBe(text, kDurationForms);
+  into = *time;
   return {};
 }
 

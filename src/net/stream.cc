@@ -178,7 +178,8 @@ void Stream::Sweep() {
     return Close({Code::kUnavailable, "finished"});
   }
   if (quiet_for_ > (pool_.silent_.contains(id_) ? limits.first_frame_sweeps : limits.idle_sweeps)) {
-    return Close({Code::kForbidden, output_.empty() ? "it was idle" : "it did not read"});
+    return Close(
+        {Code::kForbidden, std::string(output_.empty() ? kIdleReason : "it did not read")});
   }
   const bool keeps_others_waiting = reserved_ > 0 && !pool_.starved_.empty() && awaited &&
                                     frame_age_ > 1 &&

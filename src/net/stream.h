@@ -12,6 +12,8 @@ namespace settle::net {
 
 class StreamPool;
 
+constexpr std::string_view kIdleReason = "it was idle";
+
 // A buffered connection that carries frames. A protocol derives from it, and hands it to
 // StreamPool::Add(), which keeps it alive until it closes. An idle stream holds no buffer.
 class Stream : public std::enable_shared_from_this<Stream> {

@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.openapi import CheckedApi  # noqa: E402
 from harness.power import VolatileDisk  # noqa: E402
 from harness.server import Server  # noqa: E402
 
@@ -42,6 +43,11 @@ def server(unstarted):
 @pytest.fixture
 def client(server):
     return server.connect()
+
+
+@pytest.fixture
+def api(server):
+    return server.api(CheckedApi)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from harness.server import (
     BAD_SETTINGS,
     NAME_SERVER_PORT,
     PORTS,
+    ROCKETMQ_PORTS,
     RUN_TIME_FAILURE,
     free_port_offset,
 )
@@ -51,7 +52,7 @@ def test_listens_on_loopback_only(server, port):
 
 
 def test_all_three_ports_answer_from_one_state(server):
-    for offset, port in enumerate(PORTS):
+    for offset, port in enumerate(ROCKETMQ_PORTS):
         client = server.connect(port)
         assert client.broker_address() == f"{LOOPBACK}:{server.port()}"
         assert client.send(b"paid").offset == offset

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from . import programs
+from .api import Api
 from .client import Client
 from .connection import LOOPBACK
 from .waiting import PATIENCE, wait_until
@@ -16,7 +17,9 @@ from .waiting import PATIENCE, wait_until
 NAME_SERVER_PORT = 9876
 BROKER_PORT = 10911
 VIP_PORT = 10909
-PORTS = (NAME_SERVER_PORT, BROKER_PORT, VIP_PORT)
+HTTP_PORT = 9800
+ROCKETMQ_PORTS = (NAME_SERVER_PORT, BROKER_PORT, VIP_PORT)
+PORTS = (*ROCKETMQ_PORTS, HTTP_PORT)
 
 RUN_TIME_FAILURE = 1
 BAD_SETTINGS = 2
@@ -48,6 +51,7 @@ class Server:
         self.port_offset = free_port_offset()
         self.process = None
         self._clients = []
+        self._apis = []
 
     def port(self, default=BROKER_PORT):
         return default + self.port_offset
@@ -96,6 +100,8 @@ class Server:
     def wait(self):
         status = self.process.wait(PATIENCE)
         self.process = None
+        for api in self._apis:
+            api.close()
         print(f"settle exited with {status}:\n{self.log[-4000:]}")
         return status
 
@@ -116,6 +122,11 @@ class Server:
     def connect(self, port=BROKER_PORT):
         self._clients.append(Client(self.port(port)))
         return self._clients[-1]
+
+    def api(self, kind=Api):
+        """It goes on working after a restart."""
+        self._apis.append(kind(self.port(HTTP_PORT)))
+        return self._apis[-1]
 
     def disconnect_all(self):
         while self._clients:

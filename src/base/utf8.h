@@ -1,0 +1,22 @@
+#pragma once
+
+#include <boost/nowide/utf/utf.hpp>
+
+#include <string_view>
+
+namespace settle {
+
+// How many bytes at the front are UTF-8.
+inline size_t Utf8Prefix(std::string_view bytes) {
+  namespace utf = boost::nowide::utf;
+  for (const char* next = bytes.begin(); next != bytes.end();) {
+    const char* start = next;
+    const utf::code_point point = utf::utf_traits<char>::decode(next, bytes.end());
+    if (point == utf::illegal || point == utf::incomplete) return start - bytes.begin();
+  }
+  return bytes.size();
+}
+
+inline bool IsUtf8(std::string_view bytes) { return Utf8Prefix(bytes) == bytes.size(); }
+
+}  // namespace settle

@@ -1,0 +1,56 @@
+#include "http/audit.h"
+
+#include "http/handlers.h"
+#include "http/paging.h"
+#include "http/parked.h"
+#include "http/times.h"
+
+namespace settle::http {
+namespace {
+
+std::string_view NameOf(broker::Action action) {
+  switch (action) {
+    case broker::Action::kRetry:
+      return "retry";
+    case broker::Action::kResolve:
+      return "resolve";
+    case broker::Action::kDiscard:
+      return "discard";
+    case broker::Action::kFreeLock:
+      return "force_release";
+  }
+  return "unknown";
+}
+
+json::object AuditJson(uint64_t id, const broker::AuditEntry& audit) {
+  json::object shown{{"id", std::to_string(id)},
+                     {"at", TimeText(audit.at)},
+                     {"action", NameOf(audit.action)},
+                     {"actor", audit.actor}};
+  SetIfAny(shown, "note", audit.note);
+  const bool of_lock = audit.action == broker::Action::kFreeLock;
+  shown["subject"] = of_lock ? audit.lock : std::to_string(Raw(audit.id));
+  if (!of_lock) shown["parked"] = ParkedJson(Raw(audit.id), audit.entry);
+  return shown;
+}
+
+}  // namespace
+
+Result<Signature> ReadSignature(Call& call) {
+  Signature signature{std::string(call.fields.OptionalText("actor")),
+                      std::string(call.fields.OptionalText("note"))};
+  SETTLE_TRY(call.fields.Finish());
+  if (signature.actor.empty()) signature.actor = call.connection().peer().IpText();
+  return signature;
+}
+
+Status HandleListAudit(Call& call) {
+  const uint64_t first = ReadFirstNumber(call.fields);
+  const size_t limit = ReadLimit(call.fields);
+  SETTLE_TRY(call.fields.Finish());
+  ReplyWithRows(call.Defer(), first, limit,
+                std::bind_front(&node::Parking::ListAudit, &call.node().parking), AuditJson);
+  return {};
+}
+
+}  // namespace settle::http

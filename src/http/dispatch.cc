@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "http/guards.h"
+#include "http/routes.h"
+
+namespace settle::http {
+namespace {
+
+bool HasPath(const Route& route, const Target& target) {
+  std::string_view pattern = route.path.substr(1);
+  const auto matches = [&pattern](const std::string& segment) {
+    const std::string_view part = TakeUntil(pattern, "/");
+    return !segment.empty() && (part.starts_with('{') || part == segment);
+  };
+  return std::ranges::all_of(target.path, matches) && pattern.empty();
+}
+
+const Route* FindRoute(std::string_view method, const Target& target) {
+  if (method == "HEAD") method = "GET";
+  for (const Route& route : AllRoutes()) {
+    if (route.method == method && HasPath(route, target)) return &route;
+  }
+  return nullptr;
+}
+
+Response RefuseUnrouted(const Request& request, const Target& target) {
+  std::string methods;
+  for (const Route& route : AllRoutes()) {
+    if (!HasPath(route, target)) continue;
+    methods.append(methods.empty() ? "" : ", ").append(route.method);
+    if (route.method == "GET") methods += ", HEAD";
+  }
+  if (methods.empty()) {
+    return ToResponse({{Code::kNotFound, "there is no such path; /v1/openapi.json lists them"}});
+  }
+  const std::string detail =
+      fmt::format("this path takes {}, and not {}", methods, Quoted(request.method));
+  Response response = ToResponse({{Code::kInvalid, detail}, 405});
+  response.headers = fmt::format("Allow: {}\r\n", methods);
+  return response;
+}
+
+Result<Fields> FieldsOf(const Route& route, const Request& request, const Target& target) {
+  if (route.input == Input::kQuery) return Fields::OfQuery(target);
+  if (target.query.empty()) return Fields::OfBody(request.body);
+  return Fail(Code::kInvalid, "field {} is in the query, but this request takes a JSON body",
+              Quoted(target.query.front().first));
+}
+
+// Fails for whatever needs no look at the state.
+tl::expected<bool, Response> Admit(Connection& connection, const Request& request) {
+  const auto refuse = [](const Problem& problem) { return tl::unexpected(ToResponse(problem)); };
+  const Result<Target> target = Target::Parse(request.target);
+  if (!target) return refuse({target.error()});
+  const Status guarded =
+      CheckNotFromOtherSite(request, target->authority, connection.service().allowed_hosts);
+  if (!guarded) return refuse({guarded.error()});
+  const Route* route = FindRoute(request.method, *target);
+  if (route == nullptr) return tl::unexpected(RefuseUnrouted(request, *target));
+  if (!EqualIgnoringCase(request.FindHeader("Content-Encoding").value_or("identity"), "identity")) {
+    return refuse({{Code::kInvalid, "field 'Content-Encoding' is not supported"}, 415});
+  }
+  Result<Fields> fields = FieldsOf(*route, request, *target);
+  if (!fields) return refuse({fields.error()});
+
+  Call call(connection, request, *target, route->path, std::move(*fields));
+  const Status handled = route->handler(call);
+  if (!handled && handled.error().code == Code::kBusy) return false;
+  if (!handled) call.Refuse(handled.error());
+  return true;
+}
+
+}  // namespace
+
+bool Dispatch(Connection& connection, const Request& request) {
+  const tl::expected<bool, Response> taken = Admit(connection, request);
+  if (!taken) connection.Send(Timing::kAtOnce, taken.error());
+  return taken.value_or(true);
+}
+
+}  // namespace settle::http

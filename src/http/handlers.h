@@ -1,0 +1,69 @@
+#pragma once
+
+#include "http/call.h"
+
+// Each is a Handler, and has a row in routes.cc and an entry in openapi.json.
+namespace settle::http {
+
+// Of a lock or a claim.
+constexpr Duration kUsualTerm = 30s;
+
+// send.cc
+Status HandleSend(Call& call);
+
+// receive.cc
+Status HandleReceive(Call& call);
+
+// receipts.cc
+Status HandleAck(Call& call);
+Status HandleExtend(Call& call);
+Status HandleNack(Call& call);
+
+// horizon.cc
+Status HandleShowHorizon(Call& call);
+
+// locks.cc
+Status HandleAcquire(Call& call);
+Status HandleRelease(Call& call);
+Status HandleRenewLock(Call& call);
+Status HandleForceRelease(Call& call);
+Status HandleShowLock(Call& call);
+Status HandleListLocks(Call& call);
+
+// claims.cc
+Status HandleClaim(Call& call);
+Status HandleCompleteClaim(Call& call);
+Status HandleRenewClaim(Call& call);
+Status HandleAbandonClaim(Call& call);
+Status HandleIssueToken(Call& call);
+Status HandleSpendToken(Call& call);
+
+// callbacks.cc
+Status HandleListCallbacks(Call& call);
+Status HandleAddCallback(Call& call);
+Status HandleShowCallback(Call& call);
+Status HandleRemoveCallback(Call& call);
+Status HandlePauseCallback(Call& call);
+Status HandleResumeCallback(Call& call);
+Status HandleRotateSecret(Call& call);
+
+// attempts.cc
+Status HandleListAttempts(Call& call);
+
+// parked.cc
+Status HandleListParked(Call& call);
+Status HandleShowParked(Call& call);
+Status HandleRetryParked(Call& call);
+Status HandleResolveParked(Call& call);
+Status HandleDiscardParked(Call& call);
+
+// audit.cc
+Status HandleListAudit(Call& call);
+
+// outboxes.cc
+Status HandleListOutboxes(Call& call);
+
+// openapi.cc
+Status HandleOpenApi(Call& call);
+
+}  // namespace settle::http

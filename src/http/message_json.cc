@@ -1,0 +1,95 @@
+#include "http/message_json.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/base64.h"
+#include "base/utf8.h"
+#include "http/times.h"
+#include "wire/compression.h"
+#include "wire/edited_message.h"
+
+namespace settle::http {
+namespace {
+
+namespace property = wire::property;
+
+// Those that have members of their own, and those of the machinery.
+constexpr auto kUnlistedProperties = std::to_array<std::string_view>({property::kTag,
+                                                                      property::kKeys,
+                                                                      property::kClientId,
+                                                                      property::kOrderingKey,
+                                                                      property::kIdempotencyKey,
+                                                                      property::kContentType,
+                                                                      property::kDelayLevel,
+                                                                      property::kDelaySeconds,
+                                                                      property::kDelayMillis,
+                                                                      property::kDeliverAt,
+                                                                      property::kOriginalTopic,
+                                                                      property::kOriginalId,
+                                                                      property::kOriginalPosition,
+                                                                      property::kOutboxRow,
+                                                                      property::kTransactional,
+                                                                      property::kProducerGroup,
+                                                                      property::kFirstCheckSeconds,
+                                                                      property::kCheckCount,
+                                                                      property::kCluster,
+                                                                      property::kRegion,
+                                                                      property::kTraceOn,
+                                                                      "WAIT"});
+
+// JSON would take six bytes for each other control character.
+bool IsText(std::string_view body) {
+  const auto is_odd = [](unsigned char byte) {
+    return byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+  };
+  return std::ranges::none_of(body, is_odd) && IsUtf8(body);
+}
+
+// Returns its size.
+size_t SetBody(json::object& shown, const wire::Message& message) {
+  const Result<std::string> body = wire::PlainBody(message, kMaxShownBodyBytes);
+  if (!body) {
+    shown["body_error"] = body.error().message;
+    shown["compressed_body_base64"] = ToBase64(message.body);
+    return message.body.size();
+  }
+  if (IsText(*body)) {
+    shown["body"] = *body;
+  } else {
+    shown["body_base64"] = ToBase64(*body);
+  }
+  return body->size();
+}
+
+}  // namespace
+
+json::object MessageJson(const wire::Message& message, size_t& body_bytes) {
+  const auto find = [&message](std::string_view name) {
+    return wire::FindProperty(message.properties, name);
+  };
+  json::object shown{{"id", find(property::kClientId)},
+                     {"topic", wire::OriginalTopic(message)},
+                     {"stored_at", TimeText(message.stored_at)}};
+  SetIfAny(shown, "tag", find(property::kTag));
+  SetIfAny(shown, "ordering_key", find(property::kOrderingKey));
+  SetIfAny(shown, "idempotency_key", find(property::kIdempotencyKey));
+
+  json::array keys;
+  for (std::string_view rest = find(property::kKeys); !rest.empty();) {
+    if (const std::string_view key = TakeUntil(rest, " "); !key.empty()) keys.emplace_back(key);
+  }
+  shown["keys"] = std::move(keys);
+
+  json::object properties;
+  wire::ForEachProperty(message.properties, [&](std::string_view name, std::string_view value) {
+    if (std::ranges::count(kUnlistedProperties, name) == 0) properties[name] = value;
+  });
+  shown["properties"] = std::move(properties);
+
+  SetIfAny(shown, "content_type", find(property::kContentType));
+  body_bytes += SetBody(shown, message);
+  return shown;
+}
+
+}  // namespace settle::http

@@ -1,0 +1,27 @@
+#include "http/problem.h"
+
+#include <algorithm>
+
+#include "base/api.h"
+#include "base/text.h"
+#include "http/json.h"
+
+namespace settle::http {
+
+Response ToResponse(const Problem& problem) {
+  const Code code = problem.error.code == Code::kBusy ? Code::kUnavailable : problem.error.code;
+  // Not finding it before the last finds the last.
+  const ApiCode& known =
+      *std::ranges::find(kApiCodes.begin(), kApiCodes.end() - 1, code, &ApiCode::code);
+  const int status = problem.status != 0 ? problem.status : known.status;
+
+  std::string_view detail = problem.error.message;
+  json::object body{
+      {"status", status}, {"title", TitleOf(status)}, {"code", known.name}, {"detail", detail}};
+  if (const std::string_view start = TakeUntil(detail, "'"); start.empty() || start == "field ") {
+    SetIfAny(body, "field", TakeUntil(detail, "'"));
+  }
+  return {.status = status, .content_type = "application/problem+json", .body = ToText(body)};
+}
+
+}  // namespace settle::http

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "broker/callbacks.h"
+#include "http/response.h"
+#include "node/node.h"
+
+namespace settle::http {
+
+// Checks a callback's URL and secret, makes a secret if it has none, and reads `retry` into its
+// schedule. It may not block.
+using CompleteCallback =
+    std::function<Result<broker::NewCallback>(broker::NewCallback, std::string_view retry)>;
+
+// What all connections share. It must outlive them, or they must have closed.
+struct Service {
+  node::Node& node;
+  CompleteCallback complete_callback;
+  std::vector<std::string> allowed_hosts;  // See guards.h.
+  ResponseWriter writer;
+};
+
+}  // namespace settle::http
