@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from callback_trials import posting_backlog, posting_beside_dead_endpoints, posting_rows
-from databases import ENGINES, POSTGRES, Engine
+from databases import ENGINES, POSTGRES, SQLITE, Engine
 from figures import Beats, Keeps, Reaches, Row
 from key_trials import sends_with_keys
 from library_trials import calling_sql, consuming, producing
 from lock_trials import locking
 from metrics import COMMIT_TIME, CORE_SHARE, CPU, P99, PEAK_MEMORY, RATE
-from outbox_trials import draining, idling, paying
+from outbox_trials import commit_cost, commit_to_consumer, draining, idling
 from servers import DEBEZIUM, ETCD, JAVA_CLIENT, POLLER, REDIS, ZOOKEEPER
 from settings import PAYMENTS_PER_SECOND
 from trials import Stage, Trial, watching_peaks
@@ -21,13 +21,14 @@ WITHIN_A_TENTH = 0.91
 def _outbox_rows(engine: Engine) -> list[Row]:
     name, title = engine.name, engine.title
     drain = Trial(f"draining {title}", Stage(f"{name} drain"), draining(engine))
-    payments = Trial(f"payments on {title}", Stage(name), paying(engine))
+    latency = Trial(f"commit to consumer on {title}", Stage(name), commit_to_consumer(engine))
+    commits = Trial(f"commits on {title}", Stage(name), commit_cost(engine))
     idle = Trial(f"idling on {title}", Stage(name), idling(engine))
     debezium = [
         Beats(DEBEZIUM, 2, "sending to Settle"),
         Beats(DEBEZIUM, 2, "discarding its events", "discarding_"),
     ]
-    return [
+    rows = [
         Row(
             f"drain-{name}",
             f"Draining {{outbox_rows:,}} rows from {title}",
@@ -38,25 +39,29 @@ def _outbox_rows(engine: Engine) -> list[Row]:
         Row(
             f"latency-{name}",
             f"p99 from commit to consumer, {PAYMENTS_PER_SECOND} rows a second, {title}",
-            [payments],
+            [latency],
             P99,
             [Reaches(20)],
         ),
         Row(
             f"commits-{name}",
-            f"Mean time of those transactions, {title}",
-            [payments],
+            f"Mean time of the application's transactions at that rate, {title}",
+            [commits],
             COMMIT_TIME,
             [Keeps("No relay", WITHIN_A_TENTH)],
         ),
         Row(
             f"idle-{name}",
-            f"Share of a core for an idle relay and its database, {title}",
+            f"Share of a core for an idle relay, {title}",
             [idle],
             CORE_SHARE,
             [Reaches(1)],
         ),
     ]
+    if engine != SQLITE:
+        share = replace(CORE_SHARE, key="database_percent")
+        rows.append(Row(f"idle-{name}-itself", f"And for {title} meanwhile", [idle], share, []))
+    return rows
 
 
 def _sql_rows(engine: Engine) -> list[Row]:

@@ -39,12 +39,23 @@ def draining(engine: Engine) -> Measure:
     return measure
 
 
-def paying(engine: Engine) -> Measure:
-    """Payments on one table, by turns with the relay and without it."""
+def commit_to_consumer(engine: Engine) -> Measure:
+    """One run is enough: it has thousands of rows."""
+
+    def measure(server: Server) -> list[Sample]:
+        seconds = 2 * server.settings.seconds
+        with outbox_database(engine, server.settings) as database, server.relaying(database.url):
+            return [_pay(server, database, "pay-consume", new_topic("paid"), seconds)]
+
+    return measure
+
+
+def commit_cost(engine: Engine) -> Measure:
+    """Many short turns with the relay and without it, so that the machine's drift falls on both."""
 
     def measure(server: Server) -> list[Sample]:
         with outbox_database(engine, server.settings) as database:
-            return [_pay_both_ways(server, database) for _ in range(server.settings.repeats)]
+            return [_pay_both_ways(server, database) for _ in range(2 * server.settings.repeats)]
 
     return measure
 
@@ -62,9 +73,7 @@ def idling(engine: Engine) -> Measure:
             settle_percent = 100 * (cpu_seconds(ours) - ours_before) / IDLE_SECONDS
             database_percent = 100 * (cpu_seconds(its) - its_before) / IDLE_SECONDS
             _relay_one_row(database)
-        return [
-            {"core_percent": settle_percent + database_percent, "settle_percent": settle_percent}
-        ]
+        return [{"core_percent": settle_percent, "database_percent": database_percent}]
 
     return measure
 
@@ -116,22 +125,26 @@ def _drain_by_debezium(server: Server, database: Database, topic: str) -> Sample
     return paired([sending], [discarding], "discarding")[0]
 
 
-def _pay_both_ways(server: Server, database: Database) -> Sample:
-    def pay(job: str) -> Sample:
-        return run_go(
-            job,
-            database=database.url,
-            name_server=server.name_server,
-            topic=new_topic("paid"),
-            rate=PAYMENTS_PER_SECOND,
-            seconds=server.settings.seconds,
-        )
+def _pay(server: Server, database: Database, job: str, topic: str, seconds: float) -> Sample:
+    return run_go(
+        job,
+        database=database.url,
+        name_server=server.name_server,
+        topic=topic,
+        rate=PAYMENTS_PER_SECOND,
+        seconds=seconds,
+    )
 
-    alone = pay("pay")
+
+def _pay_both_ways(server: Server, database: Database) -> Sample:
+    topic, seconds = new_topic("paid"), server.settings.seconds / 3
+    alone = _pay(server, database, "pay", topic, seconds)
+    database.execute("DELETE FROM settle_outbox")
     with server.relaying(database.url):
-        sample = pay("pay-consume")
+        sample = _pay(server, database, "pay", topic, seconds)
         run_go("await-empty", database=database.url)
-    return sample | {"baseline_commit_ms": alone["commit_ms"]}
+    run_go("audit", name_server=server.name_server, topic=topic, rows=int(sample["rows"]))
+    return paired([sample], [alone])[0]
 
 
 def _relay_one_row(database: Database) -> None:

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -84,11 +85,8 @@ def is_running(pid: int) -> bool:
 
 def cpu_seconds(pids: Sequence[int]) -> float:
     """User and system time so far, of every thread that the processes have or had."""
-    ticks = 0
-    for pid in pids:
-        after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        ticks += int(after_name[11]) + int(after_name[12])
-    return ticks / os.sysconf("SC_CLK_TCK")
+    # These are the ids that clock_getcpuclockid() gives. /proc counts only in whole ticks.
+    return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids)
 
 
 def anonymous_megabytes(pids: Sequence[int]) -> float:

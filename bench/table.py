@@ -14,11 +14,17 @@ VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
 
 def markdown_table(rows: Sequence[Row], results: Results, settings: Settings) -> str:
     lines = [HEADINGS, ("---", "---:", "---", "---:", "---:", "---:", "---")] + [
-        (row.title.format(**asdict(settings)), *cells(row, target, results))
+        (row.title.format(**asdict(settings)), *line)
         for row in rows
-        for target in row.targets
+        for line in _lines(row, results)
     ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _lines(row: Row, results: Results) -> list[tuple[str, ...]]:
+    if not row.targets:
+        return [(row.metric.show(row.figure(results, SETTLE)), *"-----")]
+    return [cells(row, target, results) for target in row.targets]
 
 
 def cells(row: Row, target: Target, results: Results) -> tuple[str, ...]:
