@@ -4,7 +4,6 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
 
 scratch=$(mktemp -d)
-export MAVEN_OPTS="-Xmx384m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}"
 
 clean_up() {
   local status=$? log
@@ -24,8 +23,6 @@ if [[ -z ${SETTLE_BINARY:-} ]]; then
 fi
 
 settle() { "$SETTLE_BINARY" "$@"; }
-
-maven() { mvn --batch-mode --quiet -Dstyle.color=never "$@"; }
 
 # await WHAT COMMAND...: repeats the command until it succeeds, for two minutes at most.
 await() {

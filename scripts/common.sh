@@ -58,6 +58,12 @@ install_client_toolchains() {
   command -v go >/dev/null || install_packages golang-go
 }
 
+# Maven, in a small JVM, printing only errors.
+maven() {
+  MAVEN_OPTS="-Xmx384m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --quiet "$@"
+}
+
 # configure PRESET: prepares build/PRESET, with its tests.
 configure() {
   install_server_packages

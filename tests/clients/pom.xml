@@ -93,6 +93,7 @@
             <directory>java/src</directory>
             <directory>spring/src</directory>
             <directory>../../examples</directory>
+            <directory>../../spring/src</directory>
           </sourceDirectories>
         </configuration>
         <dependencies>

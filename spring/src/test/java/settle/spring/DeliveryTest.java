@@ -1,0 +1,93 @@
+package settle.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static settle.spring.Programs.await;
+
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.common.message.MessageClientIDSetter;
+import org.apache.rocketmq.spring.core.RocketMQTemplate;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Listeners and controllers, given real retries, act once and write the rows that they should. */
+class DeliveryTest {
+  private static final String KEY = "payment 7+é%";
+
+  @ParameterizedTest
+  @MethodSource(Application.EACH)
+  void aListenerKnowsARetryByItsOriginalTopicAndKeyOrId(Application app) throws Exception {
+    String id = sendWithAndWithoutKey(app, "concurrent");
+    expectOnce(app, "keyed concurrent", "plain concurrent");
+    assertThat(rows(app, "concurrent-group"))
+        .containsExactlyInAnyOrder("concurrent " + KEY, "concurrent " + id);
+  }
+
+  @ParameterizedTest
+  @MethodSource(Application.EACH)
+  void anOrderlyListenerInANamespaceTellsApartABatch(Application app) throws Exception {
+    List<Message> batch = List.of(work("shop%orderly", "one"), work("shop%orderly", "two"));
+    app.context.getBean(RocketMQTemplate.class).getProducer().send(batch);
+    expectOnce(app, "one", "two");
+    assertThat(rows(app, "shop%orderly-group")).containsExactlyInAnyOrder(
+        "shop%orderly " + MessageClientIDSetter.getUniqID(batch.get(0)),
+        "shop%orderly " + MessageClientIDSetter.getUniqID(batch.get(1)));
+  }
+
+  @ParameterizedTest
+  @MethodSource(Application.EACH)
+  void aCallbackWritesTheRowsThatAListenerWould(Application app) throws Exception {
+    String id = sendWithAndWithoutKey(app, "posted");
+    app.server.post("/v1/callbacks", Map.of(
+        "name", "hook", "topic", "posted", "url", callbackUrl(app), "retry", "100ms,100ms,1s,5s"));
+    expectOnce(app, "keyed posted", "plain posted");
+    assertThat(rows(app, "hook")).containsExactlyInAnyOrder("posted " + KEY, "posted " + id);
+  }
+
+  @ParameterizedTest
+  @MethodSource(Application.EACH)
+  void aRequestThatIsNoCallbackDoesNothing(Application app) throws Exception {
+    HttpRequest request = HttpRequest.newBuilder(URI.create(callbackUrl(app)))
+        .header("Content-Type", "application/json")
+        .POST(HttpRequest.BodyPublishers.ofString("{\"name\": \"stray\"}"))
+        .build();
+    assertThat(Server.HTTP.send(request, HttpResponse.BodyHandlers.discarding()).statusCode())
+        .isEqualTo(500);
+    assertThat(app.context.getBean(Receivers.class).deliveries("stray")).isZero();
+  }
+
+  /** Returns the id of the one without. */
+  private static String sendWithAndWithoutKey(Application app, String topic) throws Exception {
+    app.commit(() -> app.outbox.publish(
+        new OutboxMessage(topic, new Receivers.Work("keyed " + topic))
+            .tag("work").idempotencyKey(KEY)));
+    var producer = app.context.getBean(RocketMQTemplate.class).getProducer();
+    return producer.send(work(topic, "plain " + topic)).getMsgId();
+  }
+
+  private static Message work(String topic, String name) throws Exception {
+    return new Message(topic, "work", Server.JSON.writeValueAsBytes(new Receivers.Work(name)));
+  }
+
+  private static void expectOnce(Application app, String... names) {
+    for (String name : names) {
+      await().until(() -> app.context.getBean(Receivers.class).deliveries(name) >= 3);
+      assertThat(app.effects(name)).as(name).isOne();
+    }
+  }
+
+  private static List<String> rows(Application app, String group) {
+    return app.jdbc.query("SELECT topic, message_key FROM settle_inbox WHERE consumer_group = ?",
+        (row, number) -> row.getString(1) + " " + new String(row.getBytes(2), UTF_8), group);
+  }
+
+  private static String callbackUrl(Application app) {
+    String port = app.context.getEnvironment().getProperty("local.server.port");
+    return "http://127.0.0.1:" + port + "/callback";
+  }
+}
