@@ -36,7 +36,13 @@ settle_room(sql_mysql USES settle_sql PRIVATE PkgConfig::mariadb)
 settle_room(sql_url USES settle_sql_sqlite settle_sql_postgres settle_sql_mysql PRIVATE Boost::url)
 settle_room(sdk USES settle_net settle_wire)
 settle_room(client USES settle_sdk)
-settle_room(once USES settle_base)
+settle_room(once USES settle_sql)
+settle_room(once_sqlite USES settle_once PRIVATE settle_sql_sqlite)
+settle_room(once_postgres USES settle_once PRIVATE settle_sql_postgres)
+settle_room(once_mysql USES settle_once PRIVATE settle_sql_mysql)
+settle_room(once_url USES settle_once PRIVATE settle_sql_url)
+settle_room(once_outbox USES settle_once PRIVATE settle_client)
+settle_room(pruning USES settle_once PRIVATE settle_api_client)
 settle_room(lock_settle USES settle_once PRIVATE settle_api_client)
 settle_room(lock_redis USES settle_once PRIVATE Boost::url PkgConfig::hiredis)
 settle_room(lock_zookeeper USES settle_once PRIVATE zookeeper_mt)
@@ -57,10 +63,13 @@ target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}
 add_executable(settle src/main.cc)
 target_link_libraries(settle PRIVATE settle_cli)
 
-settle_install(client=client once=once
+settle_install(client=client once=once outbox=once_outbox pruning=pruning
+               sqlite=once_sqlite postgres=once_postgres mysql=once_mysql databases=once_url
                lock_settle=lock_settle lock_redis=lock_redis lock_zookeeper=lock_zookeeper)
 
 if(SETTLE_TESTS)
+  add_subdirectory(bench/sql)
+  add_subdirectory(examples)
   add_subdirectory(tests/library)
   add_subdirectory(tests/process)
 endif()

@@ -2,12 +2,14 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 
+#include "settle/database.h"
 #include "settle/result.h"
 
 // A lock between processes, kept in Settle, a SQL table, Redis or ZooKeeper.
@@ -104,6 +106,14 @@ class LockClient {
 
 // `server` is the HTTP API: HOST[:PORT] or a URL. Link settle::lock_settle.
 Result<LockClient> SettleLocks(std::string_view server);
+
+// The table settle_locks, which is made if it is missing. `url` is as Database::Open() takes it.
+// Link settle::databases.
+Result<LockClient> SqlLocks(std::string_view url);
+
+// The same with only the driver that you link. `connect` is called on any thread for a new
+// connection in autocommit, which should have timeouts, and fails with kUnavailable.
+LockClient SqlLocks(std::function<Result<Database>()> connect);
 
 // redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. Link settle::lock_redis.
 Result<LockClient> RedisLocks(std::string_view url);

@@ -1,6 +1,7 @@
 #include <boost/json/value.hpp>
 
 #include "api_client/client.h"
+#include "api_client/members.h"
 #include "base/secrets.h"
 #include "once/lock_store.h"
 #include "once/pool.h"
@@ -10,11 +11,7 @@ namespace {
 
 using Callers = once::Pool<api_client::Client>;
 
-Result<int64_t> NumberIn(const boost::json::value& reply, std::string_view name) {
-  const auto* member = reply.is_object() ? reply.get_object().if_contains(name) : nullptr;
-  if (member != nullptr && member->is_int64()) return member->get_int64();
-  return Fail(Code::kUnknownOutcome, "Settle's answer has no '{}'", name);
-}
+constexpr Duration kLongestWait = 1h;  // In one request.
 
 class SettleLease final : public once::Lease {
  public:
@@ -22,6 +19,7 @@ class SettleLease final : public once::Lease {
       : callers_(callers), request_(std::move(request)) {}
 
   Result<Grant> Take(Duration wait) override {
+    wait = std::min(wait, kLongestWait);
     const LockOptions& options = request_.options;
     SETTLE_ASSIGN(const boost::json::value reply, Post("acquire",
                                                        {{"ttl_ms", options.ttl.count()},
@@ -30,7 +28,7 @@ class SettleLease final : public once::Lease {
                                                         {"owner", options.owner},
                                                         {"request_id", request_id_}},
                                                        wait));
-    SETTLE_ASSIGN(const int64_t token, NumberIn(reply, "token"));
+    SETTLE_ASSIGN(const int64_t token, api_client::IntegerIn(reply, "token"));
     return Grant{token, options.ttl};
   }
 
@@ -80,6 +78,7 @@ class SettleStore final : public once::LockStore {
 }  // namespace
 
 Result<LockClient> SettleLocks(std::string_view server) {
+  SETTLE_TRY(api_client::Client(server).base_url());
   return LockClient(std::make_unique<SettleStore>(std::string(server)));
 }
 

@@ -1,23 +1,12 @@
 #include "once/fields.h"
 
-#include <boost/locale/utf.hpp>
+#include <algorithm>
 
 #include "base/durations.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace settle::once {
-namespace {
-
-bool IsPlainText(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (const char* next = text.begin(); next != text.end();) {
-    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
-    if (!utf::is_valid_codepoint(letter) || letter < 0x20 || letter == 0x7f) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 Status CheckSize(std::string_view field, std::string_view bytes, size_t least, size_t most) {
   if (bytes.size() >= least && bytes.size() <= most) return {};
@@ -25,11 +14,17 @@ Status CheckSize(std::string_view field, std::string_view bytes, size_t least, s
               least, most);
 }
 
+Status CheckText(std::string_view field, std::string_view text, size_t most_bytes) {
+  SETTLE_TRY(CheckSize(field, text, 0, most_bytes));
+  const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; };
+  if (std::ranges::none_of(text, is_control) && IsUtf8(text)) return {};
+  return Fail(Code::kInvalid, "field '{}' is {}; it must be UTF-8 with no control characters",
+              field, Quoted(text));
+}
+
 Status CheckName(std::string_view field, std::string_view name, size_t most_bytes) {
   SETTLE_TRY(CheckSize(field, name, 1, most_bytes));
-  if (IsPlainText(name)) return {};
-  return Fail(Code::kInvalid, "field '{}' is {}; it must be UTF-8 with no control characters",
-              field, Quoted(name));
+  return CheckText(field, name, most_bytes);
 }
 
 Status CheckDuration(std::string_view field, Duration value, Duration least, Duration most) {

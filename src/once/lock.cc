@@ -7,9 +7,8 @@ namespace settle {
 namespace {
 
 Status CheckLockRequest(std::string_view name, const LockOptions& options) {
-  constexpr size_t kMaxNameBytes = 255;
-  SETTLE_TRY(once::CheckName("name", name, kMaxNameBytes));
-  if (!options.owner.empty()) SETTLE_TRY(once::CheckName("owner", options.owner, kMaxNameBytes));
+  SETTLE_TRY(once::CheckName("name", name, once::kMaxNameBytes));
+  SETTLE_TRY(once::CheckText("owner", options.owner, once::kMaxNameBytes));
   SETTLE_TRY(once::CheckDuration("ttl", options.ttl, 100ms, 24h));
   SETTLE_TRY(once::CheckDuration("wait", options.wait, 0ms, 24h));
   SETTLE_TRY(once::CheckDuration("min_hold", options.min_hold, 0ms, 24h));

@@ -18,3 +18,12 @@ function(library_test name)
   add_dependencies(library_tests ${name}_library_test)
   add_test(NAME library.${name} COMMAND ${name}_library_test --gtest_brief=1)
 endfunction()
+
+set(lock_back_ends settle::databases settle::lock_settle settle::lock_redis settle::lock_zookeeper)
+add_executable(lock_holder once/lock_holder.cc)
+target_link_libraries(lock_holder PRIVATE ${lock_back_ends})
+
+library_test(once ${lock_back_ends} settle::outbox settle::pruning settle::sqlite settle::postgres
+             settle::mysql settle_api_client SQLite::SQLite3 PostgreSQL::PostgreSQL PkgConfig::mariadb)
+target_compile_definitions(once_library_test PRIVATE LOCK_HOLDER="$<TARGET_FILE:lock_holder>")
+add_dependencies(once_library_test lock_holder)

@@ -30,7 +30,8 @@ void Relay::Serve(const std::stop_token& stop) {
     }
     ::poll(watched.data(), watched.size(), 20);
     if (watched[0].revents != 0) {
-      links.push_back({::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC), ConnectTo(server_port_)});
+      links.push_back(
+          {::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC), ConnectTo(server_port_)});
     }
     std::erase_if(links, [&](Link& link) {
       if (!stop.stop_requested() && Forward(link, link.client) && Forward(link, link.server)) {
@@ -49,6 +50,7 @@ bool Relay::Forward(Link& link, int from) {
   std::array<char, 65536> bytes;
   const ssize_t size = ::recv(from, bytes.data(), bytes.size(), MSG_DONTWAIT);
   if (size <= 0) return size < 0 && errno == EAGAIN;
+  if (refusing_) return false;
   if (cut_) link.damaged = true;
   if (link.damaged) return true;
   if (from == link.server && replies_until_loss_ >= 0 && replies_until_loss_-- == 0) return false;

@@ -17,7 +17,9 @@ class Relay {
 
   // While it is cut, nothing passes and no one is told. A connection that lost bytes closes after.
   void Cut() { cut_ = true; }
-  void Mend() { cut_ = false; }
+  // Closes any connection that is used.
+  void Refuse() { refusing_ = true; }
+  void Mend() { cut_ = refusing_ = false; }
 
   // Lets `count` replies through, then closes a connection in place of the next.
   void LoseReplyAfter(int count) { replies_until_loss_ = count; }
@@ -38,6 +40,7 @@ class Relay {
   uint16_t port_ = 0;
   int listener_ = -1;
   std::atomic<bool> cut_ = false;
+  std::atomic<bool> refusing_ = false;
   std::atomic<int> replies_until_loss_ = -1;
   std::jthread thread_;
 };

@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "api_client/client.h"
+#include "api_client/members.h"
+#include "once/fields.h"
+#include "settle/inbox.h"
+#include "sql/connection.h"
+
+namespace settle {
+namespace {
+
+constexpr int64_t kBatchRows = 1000;
+
+// A message is handled after it is first stored. So a row from before the group's horizon is for a
+// message from before it, and none of those can come again.
+Result<int64_t> FindCutoff(sql::Connection& connection, std::string_view server,
+                           std::string_view group) {
+  // Read first, so that the time spent on asking errs towards keeping rows.
+  SETTLE_ASSIGN(
+      const std::optional<int64_t> database_now,
+      connection.QueryInteger(fmt::format("SELECT {}", sql::NowMillis(connection.dialect()))));
+  SETTLE_ASSIGN(const boost::json::value reply,
+                api_client::Client(server).Get(
+                    fmt::format("/v1/groups/{}/horizon", api_client::Segment(group))));
+  SETTLE_ASSIGN(const int64_t horizon, api_client::IntegerIn(reply, "horizon_ms"));
+  SETTLE_ASSIGN(const int64_t server_now, api_client::IntegerIn(reply, "now_ms"));
+  // A database that is behind has stamped its rows early. One that is ahead may have leapt there.
+  return horizon - std::max<int64_t>(server_now - database_now.value_or(0), 0);
+}
+
+}  // namespace
+
+Result<uint64_t> PruneInbox(Database& database, std::string_view server, std::string_view group,
+                            std::chrono::milliseconds margin) {
+  SETTLE_TRY(once::CheckName("group", group, once::kMaxNameBytes));
+  SETTLE_TRY(once::CheckDuration("margin", margin, 0ms, std::chrono::days(3650)));
+  sql::Connection& connection = database.connection();
+  SETTLE_ASSIGN(const int64_t cutoff, FindCutoff(connection, server, group));
+
+  constexpr std::string_view kByKeys =
+      "DELETE FROM settle_inbox WHERE (consumer_group, topic, message_key) IN ("
+      "SELECT consumer_group, topic, message_key FROM settle_inbox "
+      "WHERE consumer_group = ? AND handled_at < ? ORDER BY handled_at LIMIT ?)";
+  constexpr sql::Spelling kDelete{kByKeys, kByKeys,
+                                  "DELETE FROM settle_inbox WHERE consumer_group = ? AND "
+                                  "handled_at < ? ORDER BY handled_at LIMIT ?"};
+  for (uint64_t total = 0;;) {
+    SETTLE_ASSIGN(const uint64_t deleted,
+                  connection.Execute(kDelete[connection.dialect()],
+                                     {group, cutoff - margin.count(), kBatchRows}));
+    total += deleted;
+    if (deleted < kBatchRows) return total;
+  }
+}
+
+}  // namespace settle

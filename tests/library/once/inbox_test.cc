@@ -1,0 +1,167 @@
+#include "settle/inbox.h"
+
+#include <atomic>
+#include <future>
+#include <stdexcept>
+
+#include "api_client/client.h"
+#include "api_client/members.h"
+#include "database_fixture.h"
+
+namespace settle::test {
+namespace {
+
+constexpr InboxKey kPayment{"orders", "paid", "payment-7"};
+
+class Inbox : public DatabaseFixture {
+ protected:
+  Handled Pay(const ReceivedMessage& message) {
+    return HandleOnce(database_, message, [&] { return Credit(database_, 1); }).value();
+  }
+  Handled Pay(const InboxKey& key) {
+    return RunOnce(database_, key, [&] { return Credit(database_, 1); }).value();
+  }
+  int64_t Rows() { return Number("SELECT COUNT(*) FROM settle_inbox"); }
+};
+INSTANTIATE_TEST_SUITE_P(, Inbox, EachDatabase(), KindAsName);
+
+TEST_P(Inbox, RunsOnceForEachGroupTopicAndKeyComparedAsBytes) {
+  const std::string longest(255, '\xff');
+  const std::vector<InboxKey> keys = {
+      {"g", "t", "e"},  {"G", "t", "e"},     {"g ", "t", "e"},    {"g", "T", "e"},
+      {"g", "t", "E"},  {"g", "t", "e "},    {"g", "t", "é"},     {"g", "t", {"e\0", 2}},
+      {"gt", "e", "e"}, {"g", "t", longest}, {"g", "t", "\\x65"}, {"g", "t", "'); DROP TABLE x"}};
+  for (const InboxKey& key : keys) EXPECT_EQ(Pay(key), Handled::kNow) << key.key;
+  for (const InboxKey& key : keys) EXPECT_EQ(Pay(key), Handled::kBefore) << key.key;
+  EXPECT_EQ(Balance(), keys.size());
+}
+
+TEST_P(Inbox, KnowsAMessageByItsIdempotencyKeyOrElseItsId) {
+  ReceivedMessage message;
+  message.group = "orders";
+  message.topic = "paid";
+  message.id = "first";
+  EXPECT_EQ(Pay(message), Handled::kNow);
+  message.offset = message.attempt = 2;
+  EXPECT_EQ(Pay(message), Handled::kBefore);
+  message.idempotency_key = kPayment.key;
+  EXPECT_EQ(Pay(message), Handled::kNow);
+  message.id = "second";
+  EXPECT_EQ(Pay(message), Handled::kBefore);
+  EXPECT_EQ(Pay(kPayment), Handled::kBefore);
+}
+
+TEST_P(Inbox, LeavesNothingOfAHandlerThatFailsOrThrows) {
+  const auto refuse = [&]() -> Status {
+    SETTLE_TRY(Credit(database_, 100));
+    return Fail(Code::kUnavailable, "not today");
+  };
+  const auto break_sql = [&]() -> Status {
+    SETTLE_TRY(Credit(database_, 100));
+    SETTLE_TRY(database_.Execute("INSERT INTO accounts (id) VALUES (1)"));
+    return {};
+  };
+  const auto blow_up = [&]() -> Status {
+    SETTLE_TRY(Credit(database_, 100));
+    throw std::runtime_error("bang");
+  };
+  const auto fail_each_way = [&] {
+    EXPECT_FAILS(RunOnce(database_, kPayment, refuse), Code::kUnavailable, "not today");
+    EXPECT_FAILS(RunOnce(database_, kPayment, break_sql), Code::kConflict);
+    EXPECT_THROW((void)RunOnce(database_, kPayment, blow_up), std::runtime_error);
+  };
+  fail_each_way();
+  Run("BEGIN");
+  ASSERT_OK(Credit(database_, 10));
+  fail_each_way();
+  Run("COMMIT");
+  EXPECT_EQ(Rows(), 0);
+  EXPECT_EQ(Pay(kPayment), Handled::kNow);
+  EXPECT_EQ(Balance(), 11);
+}
+
+TEST_P(Inbox, StandsOrFallsWithTheCallersTransactionAndNests) {
+  Run("BEGIN");
+  EXPECT_EQ(Pay(kPayment), Handled::kNow);
+  EXPECT_EQ(Pay(kPayment), Handled::kBefore);
+  const auto nest_then_fail = [&]() -> Status {
+    EXPECT_EQ(Pay(InboxKey{"g", "t", "inner"}), Handled::kNow);
+    return Fail(Code::kIo, "late");
+  };
+  EXPECT_FAILS(RunOnce(database_, {"g", "t", "outer"}, nest_then_fail), Code::kIo);
+  EXPECT_EQ(Rows(), 1);
+  Run("ROLLBACK");
+  EXPECT_EQ(Rows(), 0);
+  EXPECT_EQ(Balance(), 0);
+}
+
+TEST_P(Inbox, DoesNotReportSuccessIfTheTransactionEndedUnderTheHandler) {
+  const auto roll_back = [&] { return Run("ROLLBACK"), Status(); };
+  EXPECT_FAILS(RunOnce(database_, kPayment, roll_back), Code::kInvalid, "transaction ended");
+}
+
+TEST_P(Inbox, RunsOnceAmongRacingConsumers) {
+  Race(6, [](Database& own) {
+    for (int payment = 0; payment < 40; ++payment) {
+      const std::string key = std::to_string(payment);
+      ASSERT_OK(RunOnce(own, {"g", "t", key}, [&] { return Credit(own, 1); }));
+    }
+  });
+  EXPECT_EQ(Balance(), 40);
+}
+
+TEST_P(Inbox, DoesNotSwallowARepeatThatCameWhileTheFirstWasFailing) {
+  std::future<Result<Handled>> repeat;
+  const auto fail_slowly = [&]() -> Status {
+    repeat = std::async(std::launch::async, [&] {
+      return RunOnce(other_, kPayment, [&] { return Credit(other_, 1); });
+    });
+    EXPECT_EQ(repeat.wait_for(200ms), std::future_status::timeout);
+    return Fail(Code::kIo, "failed");
+  };
+  EXPECT_FALSE(RunOnce(database_, kPayment, fail_slowly));
+  EXPECT_EQ(repeat.get().value(), Handled::kNow);
+}
+
+TEST_P(Inbox, NamesTheFieldThatIsWrong) {
+  const auto handler = [] { return Status(); };
+  const std::string too_long(256, 'k');
+  EXPECT_FAILS(RunOnce(database_, {"", "t", "k"}, handler), Code::kInvalid, "'group'");
+  EXPECT_FAILS(RunOnce(database_, {"g", too_long, "k"}, handler), Code::kInvalid, "'topic'");
+  EXPECT_FAILS(RunOnce(database_, {"g", "t", ""}, handler), Code::kInvalid, "'key'");
+  EXPECT_FAILS(RunOnce(database_, {"g", "t", too_long}, handler), Code::kInvalid, "'key'");
+  EXPECT_FAILS(RunOnce(database_, kPayment, {}), Code::kInvalid, "'handler'");
+  EXPECT_FAILS(PruneInbox(database_, AddressOf("settle"), "g", -1s), Code::kInvalid, "'margin'");
+}
+
+TEST_P(Inbox, IsPrunedOnlyOfWhatCannotComeBack) {
+  const std::string server = AddressOf("settle");
+  const std::string group = RandomToken();
+  EXPECT_FALSE(PruneInbox(database_, server, group)) << "the server knows no such group";
+  api_client::Client api(server);
+  ASSERT_OK(api.Post("/v1/topics/" + group + "/messages"));
+  ASSERT_OK(api.Post("/v1/topics/" + group + "/groups/" + group + "/receive"));
+  const WallTime horizon = FromMillis(
+      api_client::IntegerIn(api.Get("/v1/groups/" + group + "/horizon").value(), "horizon_ms")
+          .value());
+  ASSERT_LT(horizon, SystemClock().Wall() - 71h);
+
+  const auto add = [&](const std::string& of, int count, WallTime handled_at) {
+    for (int i = 0; i < count; ++i) {
+      ASSERT_OK(database_.Execute("INSERT INTO settle_inbox VALUES (?, 't', ?, ?)",
+                                  {of, Blob{RandomToken()}, ToMillis(handled_at)}));
+    }
+  };
+  Run("BEGIN");
+  add(group, 1100, horizon - 2h);
+  add(group, 1, horizon - 30min);
+  add(group, 1, horizon + 30min);
+  add("another", 1, horizon - 2h);
+  Run("COMMIT");
+  EXPECT_EQ(PruneInbox(database_, server, group).value(), 1100);
+  EXPECT_EQ(PruneInbox(database_, server, group, 0s).value(), 1);
+  EXPECT_EQ(Rows(), 2);
+}
+
+}  // namespace
+}  // namespace settle::test

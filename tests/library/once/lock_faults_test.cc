@@ -1,0 +1,98 @@
+#include <future>
+
+#include "lock_fixture.h"
+#include "support/relay.h"
+
+// What every back end promises when the network or the server fails.
+namespace settle::test {
+namespace {
+
+class LockFaults : public LockFixture {
+ protected:
+  Relay relay_{SharedServer(GetParam()).port()};
+  const LockClient remote_ = NewClient(relay_.port());
+};
+INSTANTIATE_TEST_SUITE_P(, LockFaults,
+                         testing::Values("settle", "postgres", "mariadb", "redis", "zookeeper"),
+                         KindAsName);
+
+TEST_P(LockFaults, TellsAHolderThatIsCutOffBeforeAnotherCanHaveIt) {
+  Result<Lock> lock = remote_.Acquire(name_, {.ttl = 2s});
+  ASSERT_OK(lock);
+  relay_.Cut();
+  Result<Lock> next = rival_.Acquire(name_, kPatiently);
+  ASSERT_OK(next);
+  EXPECT_FAILS(lock->Check(), Code::kConflict, "could not be renewed");
+  EXPECT_TRUE(Await([&] { return lock->lost().stop_requested(); }));
+
+  relay_.Mend();
+  EXPECT_FAILS(lock->Release(), Code::kConflict);
+  EXPECT_TRUE(IsTaken());
+  ASSERT_OK(next->Release());
+}
+
+TEST_P(LockFaults, IsTakenAndReleasedOnceWhicheverReplyIsLost) {
+  const LockOptions options{.ttl = Endless(), .wait = kPatience};
+  for (int passed = 0;; ++passed) {
+    SCOPED_TRACE(passed);
+    ASSERT_OK(remote_.Acquire(name_, options));
+    relay_.LoseReplyAfter(passed);
+    Result<Lock> lock = remote_.Acquire(name_, options);
+    ASSERT_OK(lock);
+    EXPECT_TRUE(IsTaken());
+    ASSERT_OK(lock->Release());
+    const bool was_lost = relay_.StopLosing();
+    ASSERT_OK(rival_.Acquire(name_, kPatiently));
+    if (was_lost) continue;
+    EXPECT_GE(passed, 2);
+    break;
+  }
+}
+
+TEST_P(LockFaults, LeavesNoOrphanAfterAReleaseThatFailed) {
+  // ZooKeeper waits a quarter of this for a connection.
+  Result<Lock> lock = remote_.Acquire(name_, {.ttl = GetParam() == "zookeeper" ? 6s : Endless()});
+  ASSERT_OK(lock);
+  relay_.Refuse();
+  EXPECT_FAILS(lock->Release(), Code::kUnavailable, "not released yet");
+  relay_.Mend();
+  ASSERT_OK(rival_.Acquire(name_, kPatiently));
+}
+
+TEST_P(LockFaults, IsNotGrantedToAWaiterWhoseTermRanOutInTheLine) {
+  Result<Lock> first = locks_.Acquire(name_, {.ttl = Endless()});
+  ASSERT_OK(first);
+  ASSERT_OK(remote_.Acquire("another", {.ttl = 1s}));
+  auto waiter = std::async(std::launch::async,
+                           [&] { return remote_.Acquire(name_, {.ttl = 1s, .wait = kPatience}); });
+  ASSERT_EQ(waiter.wait_for(200ms), std::future_status::timeout);
+  relay_.Cut();
+  ASSERT_OK(first->Release());
+  Result<Lock> second = rival_.Acquire(name_, kPatiently);
+  ASSERT_OK(second);
+
+  relay_.Mend();
+  EXPECT_EQ(waiter.wait_for(500ms), std::future_status::timeout);
+  ASSERT_OK(second->Release());
+  const Result<Lock> last = waiter.get();
+  ASSERT_OK(last);
+  EXPECT_GT(last->token(), second->token());
+}
+
+TEST_P(LockFaults, StaysItsHoldersThroughACrashOfTheServer) {
+  Result<Lock> lock = locks_.Acquire(name_, {.ttl = Endless()});
+  ASSERT_OK(lock);
+  SharedServer(GetParam()).Kill();
+  EXPECT_FAILS(rival_.Acquire("another", {.ttl = 1s, .wait = 0s}), Code::kUnavailable);
+  SharedServer(GetParam()).Start();
+  ASSERT_OK(rival_.Acquire("another", kPatiently));
+
+  EXPECT_TRUE(IsTaken());
+  ASSERT_OK(lock->Release());
+  const Result<Lock> next = rival_.Acquire(name_, kPatiently);
+  ASSERT_OK(next);
+  EXPECT_GT(next->token(), lock->token());
+}
+
+}  // namespace
+}  // namespace settle::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "open_locks.h"
+#include "shared_servers.h"
+#include "support/await.h"
+
+namespace settle::test {
+
+inline const LockOptions kPatiently{.wait = kPatience};
+
+// The parameter is the kind of back end.
+class LockFixture : public testing::TestWithParam<std::string> {
+ protected:
+  // A server can take connections some time before it serves them.
+  void SetUp() override { ASSERT_OK(rival_.Acquire(name_, kPatiently)); }
+
+  // A lock with this term that comes free within a test has been released, and has not run out.
+  // ZooKeeper keeps a live client's for ever, and takes a sixtieth of the term to reconnect.
+  static Duration Endless() { return GetParam() == "zookeeper" ? 30s : 10min; }
+
+  static LockClient NewClient(uint16_t port = 0) {
+    return OpenLocks(GetParam(), AddressOf(GetParam(), port));
+  }
+
+  [[nodiscard]] Child NewHolder(Duration ttl) const {
+    return Child(
+        {LOCK_HOLDER, GetParam(), AddressOf(GetParam()), name_, std::to_string(ttl.count())});
+  }
+
+  [[nodiscard]] testing::AssertionResult IsTaken() const {
+    return FailedWith(NewClient().Acquire(name_, {.wait = 50ms}), Code::kConflict);
+  }
+
+  const std::string name_ = RandomToken();
+  const LockClient locks_ = NewClient();
+  const LockClient rival_ = NewClient();
+};
+
+}  // namespace settle::test
