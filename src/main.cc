@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
       .name = "settle",
       .summary = "A durable message broker for RocketMQ clients",
       .options = {remote.ServerOption()},
-      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(), cli::CallbackCommand(remote),
+      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(remote), cli::CallbackCommand(remote),
                       cli::ParkedCommand(remote), cli::LockCommand(remote),
                       cli::AuditCommand(remote), cli::BenchCommand()}};
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,

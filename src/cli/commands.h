@@ -9,10 +9,10 @@ namespace settle::cli {
 class Remote;
 
 Command ServeCommand();
-Command OutboxCommand();
 Command BenchCommand();
 
 // These call a server. `remote` must outlive them.
+Command OutboxCommand(Remote& remote);
 Command CallbackCommand(Remote& remote);
 Command ParkedCommand(Remote& remote);
 Command LockCommand(Remote& remote);

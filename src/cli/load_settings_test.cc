@@ -152,5 +152,63 @@ TEST_F(Loading, TheAdvertisedPortGetsTheOffsetOnlyIfLeftOut) {
   }
 }
 
+TEST_F(Loading, AnOutboxTakesItsUrlFromTheHighestRankAndTheRestFromTheFile) {
+  WriteConfig(R"([outbox.a]
+                 url = "sqlite:a.db"
+                 [outbox.b]
+                 password_file = "secret"
+                 table = "payment_msg"
+                 topic = "paid"
+                 columns = { z = "id", orderId = "order_id" }
+                 delete = true)");
+  EXPECT_THAT(Complaint(), HasSubstr("[outbox.b] needs a url"));
+  variables["SETTLE_OUTBOX"] = "b=mysql://old/pay\nc=sqlite:c.db";
+
+  const auto outboxes = Load({{"--outbox", "b=mysql://new/pay"}}).value().outboxes;
+  ASSERT_EQ(outboxes.size(), 3U);
+  EXPECT_EQ(outboxes[0].config.database.database, directory.path() / "a.db");
+  EXPECT_FALSE(outboxes[0].config.adoption);
+  EXPECT_EQ(outboxes[1].config.database.host, "new");
+  EXPECT_EQ(outboxes[1].config.database.password_file, directory.path() / "secret");
+  EXPECT_EQ(outboxes[1].config.adoption.value().fields.at(1).name, "orderId");
+  EXPECT_EQ(outboxes[2].config.database.database, "c.db");
+}
+
+TEST_F(Loading, AMistakenOutboxFlagIsNamedWithoutItsPassword) {
+  for (const auto& [text, complaint] : std::map<std::string, std::string>{
+           {"postgres://app:hunter@db/pay?sslmode=disable", "must be NAME=URL"},
+           {"a=oracle://app:hunter@db/pay", "a: the URL must start with"},
+           {"a=sqlite:a.db\na=sqlite:b.db", "names 'a' twice"}}) {
+    EXPECT_THAT(Complaint({{"--outbox", text}}), StartsWith("--outbox " + complaint));
+    EXPECT_THAT(Complaint({{"--outbox", text}}), testing::Not(HasSubstr("hunter")));
+  }
+}
+
+TEST_F(Loading, AnAdoptedTableMustBeDescribedWhole) {
+  const std::string most = "table = 't'\ntopic = 'paid'\ncolumns = ['id', 'state']\n";
+  for (const auto& [keys, complaint] : std::map<std::string, std::string>{
+           {"tabel = 't'", ":3: unknown key 'tabel'; the nearest known key is 'table'"},
+           {"topic = 'paid'", ":1: it has keys for adopting a table"},
+           {"table = ''", "table is '', but must be a name"},
+           {"columns = 'id'", "columns must be as"},
+           {"columns = ['id', 'id']", "names 'id' twice"},
+           {most, "exactly one of status_column, sent_at_column and delete"},
+           {most + "delete = true\nbody_column = 'b'", "exactly one of columns and body_column"},
+           {most + "status_column = 'state'", "writes to 'state'"},
+           {most + "status_column = 's'\ndone = false", "must differ from pending"},
+           {most + "status_column = 's'\nfailures_column = 'f'", "needs the callback"}}) {
+    WriteConfig("[outbox.a]\nurl = 'sqlite:a.db'\n" + keys);
+    EXPECT_THAT(Complaint(), HasSubstr(complaint));
+  }
+  WriteConfig("[outbox]\nurl = 'sqlite:a.db'");
+  EXPECT_THAT(Complaint(), HasSubstr(":2: 'url' belongs in a table [outbox.NAME]"));
+}
+
+TEST_F(Loading, HttpHostsAreNamesWithNoPort) {
+  EXPECT_THAT(Load({{"--http-hosts", "MQ.example, *"}}).value().http_hosts,
+              testing::ElementsAre("mq.example", "*"));
+  EXPECT_THAT(Complaint({{"--http-hosts", "mq:9800"}}), HasSubstr("with no port"));
+}
+
 }  // namespace
 }  // namespace settle::cli

@@ -1,8 +1,12 @@
+#include <boost/json/serialize.hpp>
+
 #include <iostream>
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/values.h"
+#include "cli/options.h"
+#include "cli/printing.h"
+#include "cli/remote.h"
 #include "sql/schema.h"
 
 namespace settle::cli {
@@ -28,12 +32,44 @@ Command SchemaCommand() {
           }};
 }
 
+Status ListOutboxes(const Remote& remote, bool as_json) {
+  SETTLE_ASSIGN(const boost::json::value reply, remote.Get("/v1/outboxes"));
+  const auto list = [&reply](std::string_view pointer) {
+    boost::json::error_code error;
+    const boost::json::value* found = reply.find_pointer(pointer, error);
+    return found == nullptr ? nullptr : found->if_array();
+  };
+  const boost::json::array* sources = list("/sources");
+  const boost::json::array* topics = list("/topics_without_group");
+  if (sources == nullptr || topics == nullptr) {
+    return Fail(Code::kCorrupt, "{} does not answer as Settle does", Quoted(remote.server()));
+  }
+  std::cout << (as_json ? boost::json::serialize(*sources) + '\n'
+                        : TableText(*sources, {"name", "connected", "sent", "parked",
+                                               "oldest_pending_ms", "database", "error"}));
+  for (const boost::json::value& topic : *topics) {
+    std::cerr << "topic " << Quoted(topic.is_string() ? topic.get_string().subview() : "")
+              << " has no group, so all its messages are kept\n";
+  }
+  return {};
+}
+
+Command ListOutboxesCommand(const Remote& remote) {
+  const auto as_json = std::make_shared<bool>();
+  return {.name = "list",
+          .summary = "Show how each relay is doing",
+          .footer = "Examples:\n  settle outbox list --json",
+          .options = {SwitchOption("--json", *as_json, "Print JSON")},
+          .run = [&remote, as_json] { return ListOutboxes(remote, *as_json); }};
+}
+
 }  // namespace
 
-Command OutboxCommand() {
-  return {.name = "outbox",
-          .summary = "Print the outbox's tables, or see how its relays are doing",
-          .subcommands = {SchemaCommand()}};
+Command OutboxCommand(Remote& remote) {
+  return remote.WithServerOption(
+      {.name = "outbox",
+       .summary = "Print the outbox's tables, or see how its relays are doing",
+       .subcommands = {SchemaCommand(), ListOutboxesCommand(remote)}});
 }
 
 }  // namespace settle::cli

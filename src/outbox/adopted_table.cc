@@ -76,10 +76,7 @@ class AdoptedTable final : public Table {
     if (adoption_.topic.empty() && row[kTopicCell].text.empty()) {
       return Fail(Code::kBadMessage, "its {} is empty", adoption_.topic_column);
     }
-    if (!row[kOrderingKeyCell].null && adoption_.order_column.empty() &&
-        row[kIdCell].kind != sql::Kind::kInteger) {
-      return Fail(Code::kBadMessage, "its id is not a number, so order_column must give its order");
-    }
+    
     for (const auto& [name, cell] : {std::pair(property::kTag, kTagCell),
                                      {property::kKeys, kKeysCell},
                                      {property::kIdempotencyKey, kIdempotencyKeyCell}}) {
@@ -214,11 +211,23 @@ Layout LayoutOf(sql::Dialect dialect, const Adoption& adoption) {
   return layout;
 }
 
+Status CheckIdGivesOrder(sql::Connection& connection, const Adoption& adoption, const Reader& reader) {
+  std::optional<int64_t> is_number = reader.KindOf(kIdCell) == sql::Kind::kInteger ? 1 : 0;
+  if (connection.dialect() == sql::Dialect::kSqlite) {
+    SETTLE_ASSIGN(is_number, connection.QueryInteger("SELECT type LIKE '%INT%' FROM pragma_table_info(?) WHERE name = ? COLLATE NOCASE", {adoption.table, adoption.id_column}));
+  }
+  if (is_number != 0) return {};
+  return Fail(sql::kRefused, "{} is not a whole number, so ordering_key_column needs an order_column", Quoted(adoption.id_column));
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Table>> OpenAdoptedTable(sql::Connection& connection,
                                                 const Adoption& adoption) {
   SETTLE_ASSIGN(Reader reader, Reader::Open(connection, LayoutOf(connection.dialect(), adoption)));
+  if (!adoption.ordering_key_column.empty() && adoption.order_column.empty()) {
+    SETTLE_TRY(CheckIdGivesOrder(connection, adoption, reader));
+  }
   auto table = std::make_unique<AdoptedTable>(std::move(reader), connection, adoption);
   SETTLE_TRY(table->Write({Outcome::End::kDone, 1}, {}));
   return table;

@@ -49,11 +49,12 @@ Status Courier::DeleteSent(bool at_once) {
   const MonoTime now = SystemClock().Mono();
   if (undeleted_.empty()) return {};
   if (!at_once && undeleted_.size() < kMany && now - deleted_at_ < kWhile) return {};
-  SETTLE_TRY(table_.Apply(undeleted_));
+  // If it fails they are presented again, which keeps their keys alive.
+  const Status deleted = table_.Apply(undeleted_);
   for (const broker::WriteBack& each : undeleted_) known_.Forget(each.row);
   undeleted_.clear();
   deleted_at_ = now;
-  return {};
+  return deleted;
 }
 
 Result<bool> Courier::ApplyWriteBacks() {

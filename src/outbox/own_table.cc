@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/checksum.h"
 #include "outbox/table.h"
 #include "sql/schema.h"
 #include "wire/properties.h"
@@ -45,7 +46,8 @@ Status AddProperties(std::string_view json, std::string& into) {
   boost::json::error_code error;
   const boost::json::value document = boost::json::parse(json, error);
   if (error || !document.is_object()) {
-    return Fail(Code::kBadMessage, "its properties are {}, but must be a JSON object", Quoted(json));
+    return Fail(Code::kBadMessage, "its properties are {}, but must be a JSON object",
+                Quoted(json));
   }
   for (const auto& [name, value] : document.get_object()) {
     if (name == wire::property::kOrderingKey) {
@@ -57,6 +59,21 @@ Status AddProperties(std::string_view json, std::string& into) {
         value.is_string() ? std::string(value.get_string()) : boost::json::serialize(value)));
   }
   return {};
+}
+
+// A version 7 UUID, since the broker stores those more cheaply, in order of time. All that it is
+// made of survives a restore.
+std::string_view KeyOf(sql::Row row, std::array<char, 36>& into) {
+  const auto time = static_cast<uint64_t>(row[kCreatedAt].Integer().value_or(0));
+  const auto [high, low] = Hash128(row[kUid].text);
+  std::array<uint64_t, 2> halves = {time << 16 | 0x7000 | (high & 0xfff), low >> 2 | 1ULL << 63};
+  char* out = into.data();
+  for (size_t digit = 0; digit < 32; ++digit) {
+    if (digit == 8 || digit == 12 || digit == 16 || digit == 20) *out++ = '-';
+    *out++ = "0123456789abcdef"[halves[digit / 16] >> 60];
+    halves[digit / 16] <<= 4;
+  }
+  return {into.data(), into.size()};
 }
 
 class OwnTable final : public Table {
@@ -77,9 +94,10 @@ class OwnTable final : public Table {
     std::string& properties = message.properties;
     message.topic = row[kTopic].text;
     SETTLE_TRY(AddProperties(row[kProperties].text, properties));
+    std::array<char, 36> own_key{};
     std::string_view key = row[kIdempotencyKey].text;
     if (key.empty() && wire::FindProperty(properties, property::kIdempotencyKey).empty()) {
-      key = row[kUid].text;
+      key = KeyOf(row, own_key);
     }
     if (row[kUid].text.empty() || row[kUid].text.size() > kMostUidBytes) {
       return Fail(Code::kBadMessage, "its uid must be left to the column's default");
@@ -149,10 +167,10 @@ class OwnTable final : public Table {
       last = std::max(last, id);
       array.append(array.empty() ? "" : ",").append(uids[i].text);
     }
-    SETTLE_TRY(connection_.Execute(
-        "DELETE FROM settle_outbox WHERE id BETWEEN ? AND ? "
-        "AND (uid IN (SELECT unnest(CAST(? AS UUID[])))) IS TRUE",
-        {first, last, "{" + array + "}"}));
+    SETTLE_TRY(
+        connection_.Execute("DELETE FROM settle_outbox WHERE id BETWEEN ? AND ? "
+                            "AND (uid IN (SELECT unnest(CAST(? AS UUID[])))) IS TRUE",
+                            {first, last, "{" + array + "}"}));
     return {};
   }
 
@@ -175,13 +193,13 @@ class OwnTable final : public Table {
 
 Result<std::unique_ptr<Table>> OpenOwnTable(sql::Connection& connection) {
   const sql::Dialect dialect = connection.dialect();
-  Result<Reader> reader = Reader::Open(
-      connection, {.table = std::string(kOwnTable),
-                   .id = "id",
-                   .contents = {"ordering_key", "topic", "tag", "message_keys", "idempotency_key",
-                                "properties", "body"},
-                   .extras = {std::string(kUidAsText[dialect]), "created_at",
-                              std::string(kDeliveryTime[dialect])}});
+  Result<Reader> reader =
+      Reader::Open(connection, {.table = std::string(kOwnTable),
+                                .id = "id",
+                                .contents = {"ordering_key", "topic", "tag", "message_keys",
+                                             "idempotency_key", "properties", "body"},
+                                .extras = {std::string(kUidAsText[dialect]), "created_at",
+                                           std::string(kDeliveryTime[dialect])}});
   if (!reader && reader.error().code == sql::kRefused) {
     return Fail(sql::kRefused, "{}; `settle outbox schema {}` prints the SQL for the table",
                 reader.error().message, sql::NameOf(dialect));

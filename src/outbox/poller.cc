@@ -12,10 +12,9 @@ broker::SourceRow MessageOf(const Table& table, sql::Row row, std::string id) {
   message.label.append("id ").append(row[kIdCell].text);
   if (row[kIdCell].kind == sql::Kind::kBytes) message.label = "id " + Quoted(row[kIdCell].text);
   message.properties.reserve(64);
-  const Status composed =
-      wire::AddUsersProperty(message.properties, wire::property::kOrderingKey,
-                             row[kOrderingKeyCell].text)
-          .and_then([&] { return table.Compose(row, message); });
+  const Status composed = wire::AddUsersProperty(message.properties, wire::property::kOrderingKey,
+                                                 row[kOrderingKeyCell].text)
+                              .and_then([&] { return table.Compose(row, message); });
   if (!composed) message.fault = composed.error().message;
   if (std::ranges::any_of(row, [](auto& cell) { return cell.text.size() >= Reader::kWidest; })) {
     message.fault = "it holds over 8 MiB, and a body may be 4 MiB at most";
@@ -30,10 +29,9 @@ Result<Duration> Poller::Poll() {
   has_more_ = false;
   const Status found = Find();
   const Status landed = courier_.Land();
-  if (!found || !landed) must_sweep_ = true;
-  SETTLE_TRY(found);
-  SETTLE_TRY(landed);
-  SETTLE_TRY(Tidy());
+  const Status outcome = (found ? landed : found).and_then([this] { return Tidy(); });
+  must_sweep_ |= !outcome;
+  SETTLE_TRY(outcome);
   return has_more_ || must_sweep_ ? 0ms : pace_.Pause(Stopwatch::now());
 }
 
@@ -119,7 +117,8 @@ Result<bool> Poller::ReadPage(Range& range, Batch& batch, std::vector<Datum>* ke
   const auto visit = [&](sql::Row row, bool cut) {
     std::optional<std::string> id = table_.IdOf(row, cut);
     if (!id) return false;
-    const KnownRows::Row known(*id, row[kOrderingKeyCell].text, table_.CreatedAt(row).value_or(now));
+    const KnownRows::Row known(*id, row[kOrderingKeyCell].text,
+                               table_.CreatedAt(row).value_or(now));
     if (!known_.IsNew(known)) {
       ++passed_over;
     } else if (keys_instead != nullptr && known.ordering_key != 0) {

@@ -15,7 +15,7 @@ namespace {
 // has the server drop this session, with its lock, if this machine vanishes.
 constexpr std::array kPostgresSetUp = {
     "SELECT set_config('default_transaction_isolation', 'read committed', false), "
-    "set_config('lock_timeout', '1s', false), set_config('statement_timeout', '55s', false), "
+    "set_config('lock_timeout', '1s', false), "
     "set_config('tcp_keepalives_idle', '10', false), "
     "set_config('tcp_keepalives_interval', '5', false), "
     "set_config('tcp_keepalives_count', '4', false), "
@@ -29,15 +29,14 @@ constexpr std::array kMysqlSetUp = {
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
     "SET autocommit = 1, innodb_lock_wait_timeout = 1, lock_wait_timeout = 1, wait_timeout = 60"};
 
-// Long enough to scan a large table that has no index on its status.
-constexpr Duration kAdoptedTimeout = 60s;
-
-Status SetUp(sql::Connection& connection) {
+Status SetUp(sql::Connection& connection, Duration timeout) {
   if (connection.dialect() == sql::Dialect::kSqlite) return {};
   const bool is_postgres = connection.dialect() == sql::Dialect::kPostgres;
   for (const char* statement : is_postgres ? kPostgresSetUp : kMysqlSetUp) {
     SETTLE_TRY(connection.Execute(statement));
   }
+  // Or it would work on, holding the lock, after we have given up on it.
+  if (is_postgres) SETTLE_TRY(connection.Execute(fmt::format("SET statement_timeout = {}", timeout.count())));
   return {};
 }
 
@@ -81,12 +80,10 @@ Result<bool> TryLock(const Config& config, Session& session) {
 }  // namespace
 
 Result<Session> Session::Open(const Config& config) {
-  sql::Location where = config.database;
-  if (config.adoption && where.dialect != sql::Dialect::kSqlite) where.timeout = kAdoptedTimeout;
   Session session;
-  SETTLE_ASSIGN(session.connection, sql::Open(std::move(where)));
+  SETTLE_ASSIGN(session.connection, sql::Open(config.database));
   sql::Connection& connection = *session.connection;
-  SETTLE_TRY(SetUp(connection));
+  SETTLE_TRY(SetUp(connection, config.database.timeout));
   SETTLE_ASSIGN(session.table, config.adoption ? OpenAdoptedTable(connection, *config.adoption)
                                                : OpenOwnTable(connection));
   SETTLE_ASSIGN(const bool locked, TryLock(config, session));

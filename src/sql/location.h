@@ -26,7 +26,7 @@ struct Location {
   std::string sslkey;
   std::map<std::string, std::string> libpq_options;
 
-  Duration timeout = 10s;  // For connecting, and for each wait on a reply or on SQLite's lock.
+  Duration timeout = 30s;  // For connecting, and for each wait on a reply or on SQLite's lock.
   bool create = false;     // Whether to make a SQLite file that is missing.
 
   // As a URL with no secret in it.

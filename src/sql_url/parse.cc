@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/address.h"
+#include "base/durations.h"
 #include "sql_url/url.h"
 
 namespace settle::sql {
@@ -35,6 +36,10 @@ Status SetOption(const std::string& name, std::string value, Location& location)
   if (const auto* option = std::ranges::find(kTextOptions, name, &TextOption::name);
       option != kTextOptions.end()) {
     location.*option->member = std::move(value);
+  } else if (name == "timeout") {
+    const std::optional<Duration> timeout = ParseDuration(value);
+    if (timeout < 1s || timeout > 1h) return Fail(Code::kInvalid, "must have a timeout from 1s to 1h");
+    location.timeout = *timeout;
   } else if (is_postgres && name == "host" && value.starts_with('/')) {
     location.socket = std::move(value);
   } else if (is_postgres && std::ranges::count(kLibpqOptions, name) > 0) {
@@ -43,7 +48,7 @@ Status SetOption(const std::string& name, std::string value, Location& location)
     // It is not named, since it may be the tail of a password.
     std::string known;
     for (const TextOption& each : kTextOptions) known += fmt::format(" {}", each.name);
-    return Fail(Code::kInvalid, "has an unknown option; these are known:{}", known);
+    return Fail(Code::kInvalid, "has an unknown option; these are known:{} timeout", known);
   }
   return {};
 }
