@@ -52,15 +52,15 @@ public final class Story {
   }
 
   private void play() throws Exception {
+    consumer.start();
+    producer.start();
+
     for (String item : List.of("cup", "kettle", "tea")) {
       carts.add(CUSTOMER, item);
     }
     expectCart("The customer fills a cart", 0, "cup", "kettle", "tea");
 
-    producer.start();
     order("order-1", "tea", null);
-    // The first send makes the topic. A consumer that starts before it looks again after 30 s.
-    consumer.start();
     expectCart("The order for tea commits", 1, "cup", "kettle");
 
     order("order-2", "kettle", null);

@@ -2,7 +2,6 @@ package settle.spring;
 
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -42,11 +41,6 @@ final class Application {
     Programs.feed(schema + "\nCREATE TABLE effects (name VARCHAR(255) NOT NULL);",
         SCRIPT, "sql", folder.toString());
     server = new Server("--outbox", "test=" + url);
-
-    // A consumer that starts before its topic is made looks for it again only after 30 s.
-    for (String topic : List.of("concurrent", "shop%25orderly")) {
-      server.post("/v1/topics/" + topic + "/messages", Map.of());
-    }
     context = new SpringApplicationBuilder(Beans.class).registerShutdownHook(false).properties(
         "spring.main.banner-mode=off",
         "logging.level.root=error",

@@ -64,14 +64,13 @@ class DeliveryTest {
   /** Returns the id of the one without. */
   private static String sendWithAndWithoutKey(Application app, String topic) throws Exception {
     app.commit(() -> app.outbox.publish(
-        new OutboxMessage(topic, new Receivers.Work("keyed " + topic))
-            .tag("work").idempotencyKey(KEY)));
+        new OutboxMessage(topic, new Receivers.Work("keyed " + topic)).idempotencyKey(KEY)));
     var producer = app.context.getBean(RocketMQTemplate.class).getProducer();
     return producer.send(work(topic, "plain " + topic)).getMsgId();
   }
 
   private static Message work(String topic, String name) throws Exception {
-    return new Message(topic, "work", Server.JSON.writeValueAsBytes(new Receivers.Work(name)));
+    return new Message(topic, Server.JSON.writeValueAsBytes(new Receivers.Work(name)));
   }
 
   private static void expectOnce(Application app, String... names) {

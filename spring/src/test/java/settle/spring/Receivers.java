@@ -3,7 +3,6 @@ package settle.spring;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
-import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.spring.annotation.ConsumeMode;
 import org.apache.rocketmq.spring.annotation.RocketMQMessageListener;
 import org.apache.rocketmq.spring.core.RocketMQListener;
@@ -59,7 +58,6 @@ class Receivers {
     @Override
     public void prepareStart(DefaultMQPushConsumer consumer) {
       consumer.setInstanceName("listener-" + System.identityHashCode(this));
-      consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
       consumer.setConsumeMessageBatchMaxSize(8);
     }
 
@@ -71,11 +69,10 @@ class Receivers {
   }
 
   @RocketMQMessageListener(topic = "concurrent", consumerGroup = "concurrent-group",
-      selectorExpression = "work", delayLevelWhenNextConsume = 1)
+      delayLevelWhenNextConsume = 1)
   static class Concurrent extends Listener {}
 
   @RocketMQMessageListener(namespace = "shop", topic = "orderly", consumerGroup = "orderly-group",
-      selectorExpression = "work", consumeMode = ConsumeMode.ORDERLY,
-      suspendCurrentQueueTimeMillis = 10)
+      consumeMode = ConsumeMode.ORDERLY, suspendCurrentQueueTimeMillis = 10)
   static class Orderly extends Listener {}
 }
