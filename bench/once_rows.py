@@ -68,13 +68,14 @@ def _sql_rows(engine: Engine) -> list[Row]:
     calls = Trial(f"calls on {engine.title}", Stage("SQL"), calling_sql(engine))
     return [
         Row(
-            f"{table}-{engine.name}",
-            f"The library's {table} calls, {engine.title}",
+            f"{prefix}{table}-{engine.name}".replace("_", "-"),
+            f"The library's {table} calls, {grouping}, {engine.title}",
             [calls],
-            replace(RATE, key=f"{table}_per_second"),
+            replace(RATE, key=f"{prefix}{table}_per_second"),
             [Keeps("The same SQL by hand", WITHIN_A_TENTH)],
         )
         for table in ("outbox", "inbox")
+        for prefix, grouping in (("", "one a transaction"), ("batched_", "50 a transaction"))
     ]
 
 
