@@ -15,7 +15,7 @@ def sends_with_keys(server: Server) -> list[Sample]:
     baselines = timed_sends(server, body_bytes=ROW_BYTES)
     first_answer = _send_oldest_key(server)
     server.sent[TOPIC] += 1
-    keyed: dict[str, str | float] = {"idempotency_keys": True}
+    keyed: dict[str, str | float] = {"idempotency_keys": "true"}
     loads.fill(
         server,
         TOPIC,

@@ -18,13 +18,17 @@ from trials import Measure
 PEER_PORT = 12379
 START_TIMEOUT_SECONDS = 120
 
+# A job of the Go program, and its number of clients.
+OWN_LOCKS = ("own-locks", 64)
+ONE_LOCK = ("one-lock", 8)
 
-def locking(job: str, clients: int) -> Measure:
+
+def locking(load: tuple[str, int]) -> Measure:
     def measure(server: Server) -> list[Sample]:
         settings, service = server.settings, server.contender.name
         with _lock_service(server) as (address, pids):
 
-            def run(seconds: float) -> Sample:
+            def run(job: str, clients: int, seconds: float) -> Sample:
                 before = cpu_seconds(pids)
                 sample = run_go(
                     job, service=service, address=address, clients=clients, seconds=seconds
@@ -34,8 +38,9 @@ def locking(job: str, clients: int) -> Measure:
 
             run_go("try-lock", service=service, address=address)
             if server.contender == ZOOKEEPER and settings.warm_up > 0:
-                run(settings.warm_up / 2)
-            return [run(settings.seconds) for _ in range(settings.repeats)]
+                run(*OWN_LOCKS, settings.warm_up / 3)  # One lock alone would warm it too slowly.
+                run(*load, settings.warm_up / 6)
+            return [run(*load, settings.seconds) for _ in range(settings.repeats)]
 
     return measure
 

@@ -7,7 +7,7 @@ from databases import ENGINES, POSTGRES, SQLITE, Engine
 from figures import Beats, Keeps, Reaches, Row
 from key_trials import sends_with_keys
 from library_trials import calling_sql, consuming, producing
-from lock_trials import locking
+from lock_trials import ONE_LOCK, OWN_LOCKS, locking
 from metrics import COMMIT_TIME, CORE_SHARE, CPU, P99, PEAK_MEMORY, RATE
 from outbox_trials import commit_cost, commit_to_consumer, draining, idling
 from servers import DEBEZIUM, ETCD, JAVA_CLIENT, POLLER, REDIS, ZOOKEEPER
@@ -126,20 +126,20 @@ KEY_ROWS = [
     ),
 ]
 
-OWN_LOCKS = Trial("own locks", Stage("locks"), locking("own-locks", clients=64))
-ONE_LOCK = Trial("one lock", Stage("locks"), locking("one-lock", clients=8))
+CYCLES = Trial("own locks", Stage("locks"), locking(OWN_LOCKS))
+HAND_OVERS = Trial("one lock", Stage("locks"), locking(ONE_LOCK))
 LOCK_ROWS = [
     Row(
         "locks",
         "Durable acquire and release, 64 clients on their own locks",
-        [OWN_LOCKS],
+        [CYCLES],
         RATE,
         [Beats(ZOOKEEPER, 3), Beats(ETCD, 3), Beats(REDIS, 1)],
     ),
     Row(
         "hand-over",
         "Hand-overs of one lock among 8 clients",
-        [ONE_LOCK],
+        [HAND_OVERS],
         RATE,
         [Beats(ZOOKEEPER, 2)],
     ),

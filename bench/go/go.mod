@@ -8,6 +8,7 @@ require (
 	github.com/go-zookeeper/zk v1.0.3
 	github.com/lib/pq v1.10.9
 	github.com/mattn/go-sqlite3 v1.14.22
+	github.com/tidwall/gjson v1.13.0
 	go.etcd.io/etcd/api/v3 v3.5.10
 	google.golang.org/grpc v1.58.3
 )
@@ -25,7 +26,6 @@ require (
 	github.com/patrickmn/go-cache v2.1.0+incompatible // indirect
 	github.com/pkg/errors v0.8.1 // indirect
 	github.com/sirupsen/logrus v1.4.0 // indirect
-	github.com/tidwall/gjson v1.13.0 // indirect
 	github.com/tidwall/match v1.1.1 // indirect
 	github.com/tidwall/pretty v1.2.0 // indirect
 	go.uber.org/atomic v1.5.1 // indirect

@@ -3,22 +3,20 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"log"
 	"net"
+	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 type settleLock struct {
-	connection net.Conn
-	responses  httpReader
-	name       string
-	terms      string
-	grant      struct {
-		Token  int64
-		Secret string
-	}
+	connection          net.Conn
+	responses           httpReader
+	request             bytes.Buffer
+	name, terms, secret string
 }
 
 func newSettleLock(name string, wait time.Duration) lock {
@@ -34,23 +32,23 @@ func newSettleLock(name string, wait time.Duration) lock {
 
 func (l *settleLock) acquire() (int64, bool) {
 	reply, granted := l.post("acquire", l.terms)
-	if granted {
-		check(json.Unmarshal(reply, &l.grant))
-	}
-	return l.grant.Token, granted
+	l.secret = gjson.GetBytes(reply, "secret").Str
+	return gjson.GetBytes(reply, "token").Int(), granted
 }
 
 func (l *settleLock) release() {
-	if reply, held := l.post("release", `{"secret":"`+l.grant.Secret+`"}`); !held {
+	if reply, held := l.post("release", `{"secret":"`+l.secret+`"}`); !held {
 		log.Fatalf("a release was refused: %s", reply)
 	}
 }
 
 // post gives false for a conflict.
-func (l *settleLock) post(action, request string) (reply []byte, done bool) {
-	must(fmt.Fprintf(l.connection, "POST /v1/locks/%s/%s HTTP/1.1\r\nHost: %s\r\n"+
-		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
-		l.name, action, *lockAddress, len(request), request))
+func (l *settleLock) post(action, body string) (reply []byte, done bool) {
+	for _, part := range []string{"POST /v1/locks/", l.name, "/", action, " HTTP/1.1\r\nHost: ",
+		*lockAddress, "\r\nContent-Length: ", strconv.Itoa(len(body)), "\r\n\r\n", body} {
+		l.request.WriteString(part)
+	}
+	must(l.request.WriteTo(l.connection))
 	status, reply, err := l.responses.next()
 	check(err)
 	done = bytes.HasPrefix(status, []byte("HTTP/1.1 200"))
