@@ -15,17 +15,9 @@ def sends_with_keys(server: Server) -> list[Sample]:
     baselines = timed_sends(server, body_bytes=ROW_BYTES)
     first_answer = _send_oldest_key(server)
     server.sent[TOPIC] += 1
-    keyed: dict[str, str | float] = {"idempotency_keys": "true"}
-    loads.fill(
-        server,
-        TOPIC,
-        server.settings.keys,
-        batch=1,
-        in_flight=2048,
-        body_bytes=SMALL_BODY_BYTES,
-        **keyed,
-    )
-    samples = timed_sends(server, topic=TOPIC, body_bytes=ROW_BYTES, **keyed)
+    keys = server.settings.keys
+    loads.fill(server, TOPIC, keys, body_bytes=SMALL_BODY_BYTES, idempotency_keys="true")
+    samples = timed_sends(server, topic=TOPIC, body_bytes=ROW_BYTES, idempotency_keys="true")
 
     if _send_oldest_key(server) != first_answer:
         raise BenchError("the oldest key was forgotten")
