@@ -15,7 +15,7 @@ std::string_view HostIn(std::string_view authority) {
 
 bool IsAllowed(std::string_view host, std::span<const std::string> allowed_hosts) {
   const auto matches = [host](std::string_view allowed) {
-    return EqualIgnoringCase(host, allowed);
+    return allowed == "*" || EqualIgnoringCase(host, allowed);
   };
   return Address::Parse(host, 0) || matches("localhost") ||
          std::ranges::any_of(allowed_hosts, matches);
