@@ -59,7 +59,7 @@ class Warden {
     if (order.signal == 0) {
       order_ = order;
     } else {
-      interrupted_ = true;
+      if (order.signal == SIGINT || order.signal == SIGTERM) interrupted_ = true;
       ::kill(child_, order.signal);
     }
     return true;

@@ -33,7 +33,10 @@ Connection::Progress Connection::Consume(std::string_view input) {
 }
 
 bool Connection::Serve(const Request& request, size_t size) {
-  framing_ = {request.method == "HEAD", request.keep_alive, request.is_http_1_0};
+  framing_ = {.head_only = request.method == "HEAD",
+              .is_post = request.method == "POST",
+              .keep_alive = request.keep_alive,
+              .is_http_1_0 = request.is_http_1_0};
   serving_ = true;
   if (!Dispatch(*this, request)) {
     service_.node.ledger.WhenRoom([self = shared()] {

@@ -8,6 +8,9 @@ namespace settle::http {
 namespace {
 
 bool HasPath(const Route& route, const Target& target) {
+  // Most routes differ in their last letter.
+  const char last = route.path.back();
+  if (target.path.empty() || (last != '}' && !target.path.back().ends_with(last))) return false;
   std::string_view pattern = route.path.substr(1);
   const auto matches = [&pattern](const std::string& segment) {
     const std::string_view part = TakeUntil(pattern, "/");

@@ -43,8 +43,8 @@ std::string ResponseWriter::Encode(const Response& response, Framing framing, Wa
   add("Date: ", std::string_view(date_), "\r\n");
   add("Content-Type: ", response.content_type, "\r\n");
   add("Content-Length: ", std::to_string(response.body.size()), "\r\n");
-  // Replies hold secrets, and users' text, which a browser must never take for a page.
-  add("Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  // Replies hold users' text, which a browser must neither keep nor take for a script.
+  if (!framing.is_post) add("Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
   if (!framing.keep_alive) add("Connection: close\r\n");
   if (framing.keep_alive && framing.is_http_1_0) add("Connection: keep-alive\r\n");
   out.append(response.headers).append("\r\n");

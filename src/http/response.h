@@ -17,6 +17,7 @@ struct Response {
 // What a request says about the form of its response.
 struct Framing {
   bool head_only = false;
+  bool is_post = false;
   bool keep_alive = false;
   bool is_http_1_0 = false;
 };

@@ -1,6 +1,5 @@
 """Clients that hog memory or connections, each while a well-behaved client is served."""
 
-import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +7,7 @@ import pytest
 from harness import requests
 from harness.bystander import others_are_served
 from harness.codes import Result
+from harness.floods import allow_descriptors, give_the_server_time_to_overreach, push
 from harness.frames import KIB, MAX_FRAME_BYTES, MIB
 from harness.messages import decode_messages, encode_batch_entry
 from harness.waiting import PATIENCE, wait_until
@@ -17,39 +17,11 @@ CROWD = 5000
 
 @pytest.fixture(autouse=True, scope="module")
 def _enough_descriptors():
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    assert most > CROWD + 500, f"these tests need over {CROWD + 500} descriptors: raise ulimit -Hn"
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    allow_descriptors(CROWD)
 
 
 def connect_many(server, count):
     return [server.connect() for _ in range(count)]
-
-
-def push(clients, data):
-    """Writes `data` to each client, reading nothing, until the server stops taking it."""
-    unsent = {client.socket: memoryview(data) for client in clients}
-    for sock in unsent:
-        sock.setblocking(False)
-    started = progressed = time.monotonic()
-    while unsent and time.monotonic() < min(progressed + 0.5, started + PATIENCE):
-        for sock, rest in list(unsent.items()):
-            try:
-                unsent[sock] = rest[sock.send(rest) :]
-                progressed = time.monotonic()
-            except BlockingIOError:
-                continue
-            except ConnectionError:
-                unsent[sock] = b""
-            if not unsent[sock]:
-                del unsent[sock]
-        time.sleep(0.001)
-    for client in clients:
-        client.socket.settimeout(PATIENCE)
-
-
-def give_the_server_time_to_overreach():
-    time.sleep(1)
 
 
 def test_unfinished_large_frames_starve_nobody(server, client):

@@ -41,6 +41,10 @@ class Api:
         self._connection = http.client.HTTPConnection(LOOPBACK, port, timeout=PATIENCE)
         self._asked = None
 
+    @property
+    def socket(self):
+        return self._connection.sock
+
     def close(self):
         self._connection.close()
 

@@ -18,11 +18,11 @@ class Connection:
         self.socket = socket.create_connection((LOOPBACK, port), timeout=PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.server_requests = []
-        self._input = self.socket.makefile("rb")
+        self.input = self.socket.makefile("rb")
         self._opaques = itertools.count(1)
 
     def close(self):
-        self._input.close()
+        self.input.close()
         self.socket.close()
 
     def write(self, data):
@@ -62,7 +62,7 @@ class Connection:
             return None
 
     def _read(self, size):
-        data = self._input.read(size)
+        data = self.input.read(size)
         if len(data) < size:
             raise ConnectionError("the server hung up")
         return data

@@ -24,7 +24,10 @@ PORTS = (*ROCKETMQ_PORTS, HTTP_PORT)
 RUN_TIME_FAILURE = 1
 BAD_SETTINGS = 2
 
-_PORT_OFFSETS = itertools.cycle(range(5000, 8000, 5))
+# Runs side by side start far apart, or they would race for each port.
+_PORT_OFFSETS = itertools.islice(
+    itertools.cycle(range(5000, 8000, 5)), os.getpid() * 97 % 600, None
+)
 
 
 def _is_free(port):
