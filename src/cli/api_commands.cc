@@ -84,6 +84,11 @@ Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string 
           return {};
         }
         std::cout << fmt::format(fmt::runtime(done), ForTerminal(given.argument)) << '\n';
+        // This is where a mistyped topic shows.
+        if (const std::string backlog = MemberText(reply, "backlog"); !backlog.empty()) {
+          std::cout << fmt::format("Messages waiting for it in topic '{}': {}\n",
+                                   ForTerminal(MemberText(reply, "topic")), backlog);
+        }
         if (const std::string secret = MemberText(reply, "secret"); !secret.empty()) {
           std::cout << "Its secret, which is not shown again: " << ForTerminal(secret) << '\n';
         }

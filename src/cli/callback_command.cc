@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "cli/api_commands.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -13,6 +15,18 @@ ApiCommand OnCallback(const std::string& name, const char* summary, const std::s
           "/v1/callbacks/{}" + rest,
           "NAME",
           "The callback's name"};
+}
+
+// Any user of the machine can see a command's arguments.
+Option SecretFileOption(const std::shared_ptr<boost::json::object>& body) {
+  return {"--secret-file", "FILE", "The same, from a file",
+          [body](std::string_view path) -> Status {
+            std::string line;
+            std::getline(std::ifstream(std::string(path)), line);
+            if (Trim(line).empty()) return MustBe(path, "a file whose first line is the secret");
+            (*body)["secret"] = Trim(line);
+            return {};
+          }};
 }
 
 Command AddCallbackCommand(const Remote& remote) {
@@ -40,6 +54,7 @@ Command AddCallbackCommand(const Remote& remote) {
                   body, "filter_language"),
        TextMember("--secret", "SECRET", "To sign with (default: a new one, shown once)", body,
                   "secret"),
+       SecretFileOption(body),
        SwitchMember("--ordered", "Post a queue's messages one at a time, in order", body,
                     "ordered"),
        SwitchMember("--form", "Post a flat JSON body as form fields", body, "form"),
@@ -68,6 +83,7 @@ Command RotateSecretCommand(const Remote& remote) {
       "Rotated the secret of callback '{}'.", body);
   command.options.push_back(TextMember(
       "--secret", "SECRET", "The new one (default: made, and shown once)", body, "secret"));
+  command.options.push_back(SecretFileOption(body));
   command.options.push_back(MillisMember(
       "--overlap", "How long the old one signs too (default: 24h)", body, "overlap_ms"));
   return command;

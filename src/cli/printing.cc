@@ -8,6 +8,7 @@
 
 #include "base/durations.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace settle::cli {
 namespace {
@@ -41,6 +42,16 @@ std::string ValueText(const json::value& value, bool is_millis) {
 size_t WidthOf(std::string_view text) {
   const size_t room = 2 * text.size();
   return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
+}
+
+std::string CellText(const json::value& row, std::string_view column) {
+  constexpr size_t kExcerptBytes = 72;
+  std::string text = MemberText(row, column);
+  if ((column == "detail" || column == "reply") && text.size() > kExcerptBytes) {
+    text.resize(Utf8Prefix(std::string_view(text).substr(0, kExcerptBytes)));
+    text += "...";
+  }
+  return text.empty() ? "-" : ForTerminal(text);
 }
 
 void AppendDetails(std::string& out, const json::object& object, size_t indent) {
@@ -90,8 +101,7 @@ std::string TableText(const json::array& rows, const std::vector<std::string_vie
   }
   for (const json::value& row : rows) {
     for (const std::string_view column : columns) {
-      const std::string text = MemberText(row, column);
-      cells.push_back(text.empty() ? "-" : ForTerminal(text));
+      cells.push_back(CellText(row, column));
     }
   }
   std::vector<size_t> widths(columns.size());

@@ -15,7 +15,8 @@ std::string MemberText(const boost::json::value& object, std::string_view name);
 // With each control character, those of Unicode too, written as \xNN.
 std::string ForTerminal(std::string_view text);
 
-// A heading, and a line for each object. A column is a member's name.
+// A heading, and a line for each object. A column is a member's name. Long details and replies
+// are cut short.
 std::string TableText(const boost::json::array& rows, const std::vector<std::string_view>& columns);
 
 // A line for each member. Objects and lists of objects are indented below their names.

@@ -8,8 +8,8 @@
 namespace settle::http {
 namespace {
 
-Result<std::optional<broker::AttemptId>> FirstAttemptAfter(std::string_view id) {
-  if (id.empty()) return std::nullopt;
+Result<broker::AttemptId> FirstAttemptAfter(std::string_view id) {
+  if (id.empty()) return broker::AttemptId{.message = Position{UINT64_MAX}};
   const auto message = ParseNumber<uint64_t>(TakeUntil(id, "-"));
   const auto attempt = ParseNumber<uint64_t>(id);
   if (!message || !attempt) return Fail(Code::kInvalid, "field 'after' must be an attempt's id");

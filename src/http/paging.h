@@ -20,12 +20,12 @@ void ReplyWithPage(const Responder& responder, json::array entries, std::string_
 
 // Replies with the first page of a table that is not empty: rows that have just been erased count
 // towards a scan's limit. list(from, limit, done) gives `rows`, which are pairs, and `next`.
-template <typename From, typename List, typename Show>
-void ReplyWithRows(const Responder& responder, From from, size_t limit, List list, Show show) {
+template <typename Id, typename List, typename Show>
+void ReplyWithRows(const Responder& responder, Id from, size_t limit, List list, Show show) {
   list(from, limit, [=](const auto& listing) {
     if (!listing) return responder.Refuse(listing.error());
     if (listing->rows.empty() && listing->next) {
-      return ReplyWithRows<From>(responder, *listing->next, limit, list, show);
+      return ReplyWithRows(responder, *listing->next, limit, list, show);
     }
     json::array entries;
     for (const auto& [id, row] : listing->rows) entries.push_back(show(id, row));

@@ -37,10 +37,10 @@ std::string ResponseWriter::Encode(const Response& response, Framing framing, Wa
   constexpr size_t kUsualHeadBytes = 256;
   std::string out;
   out.reserve(kUsualHeadBytes + response.headers.size() + response.body.size());
-  const auto add = [&out](auto... parts) { (out.append(parts), ...); };
+  const auto add = [&out](const auto&... parts) { (out.append(parts), ...); };
 
   add("HTTP/1.1 ", std::to_string(response.status), " ", TitleOf(response.status), "\r\n");
-  add("Date: ", std::string_view(date_), "\r\n");
+  add("Date: ", date_, "\r\n");
   add("Content-Type: ", response.content_type, "\r\n");
   add("Content-Length: ", std::to_string(response.body.size()), "\r\n");
   // Replies hold users' text, which a browser must neither keep nor take for a script.

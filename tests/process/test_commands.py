@@ -69,13 +69,14 @@ def test_a_callback_keeps_its_settings_through_a_kill(server, api, add):
     assert as_json(api, "callback", "list") == []
 
 
-def test_a_secret_is_shown_only_by_the_call_that_makes_it(server, api, add, refusing_url):
+def test_a_secret_is_shown_only_by_the_call_that_makes_it(server, api, add, refusing_url, tmp_path):
+    (tmp_path / "secret").write_text(f"{SECRET}\n")
     assert "whsec_" in add("made")
     first, second = (as_json(api, "callback", "rotate", "made")["secret"] for _ in range(2))
     assert first != second
 
     shown = add("given", "--secret", SECRET, url=refusing_url.replace("//", "//ann:hunter2@"))
-    shown += api.command("callback", "rotate", "made", "--secret", SECRET, "--json")
+    shown += api.command("callback", "rotate", "made", "--secret-file", tmp_path / "secret")
     for arguments in (["list"], ["show", "made"], ["show", "given"], ["pause", "given"]):
         shown += api.command("callback", *arguments) + api.command("callback", *arguments, "--json")
 
@@ -85,7 +86,8 @@ def test_a_secret_is_shown_only_by_the_call_that_makes_it(server, api, add, refu
 
 def test_a_callback_starts_where_it_is_told_to(api, add):
     api.send(b"old")
-    starts = {"a": "oldest", "b": "1h", "c": "2020-01-01T08:00:00+08:00", "d": "now"}
+    assert "waiting for it in topic 'orders': 1" in add("a", "--retry", "none")
+    starts = {"b": "1h", "c": "2020-01-01T08:00:00+08:00", "d": "now"}
     for name, start in starts.items():
         add(name, "--from", start, "--retry", "none")
     api.send(b"new")
@@ -215,6 +217,11 @@ def test_the_server_can_be_named_at_any_level_and_beats_the_environment(api, ref
 def test_mistakes_and_refusals_are_one_line_with_their_own_status(api):
     cases = [
         (2, "--url is missing", ["callback", "add", "shop", "--topic", "t"]),
+        (
+            2,
+            "--secret-file is '/no/such'",
+            ["callback", "rotate", "a", "--secret-file", "/no/such"],
+        ),
         (2, "ID is missing", ["parked", "retry"]),
         (2, "NAME cannot be empty", ["callback", "remove", ""]),
         (2, "--ttl is 'soon'", ["lock", "run", "job", "--ttl", "soon", "--", "true"]),
