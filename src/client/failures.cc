@@ -37,8 +37,8 @@ void DealWithFailure(Member& member, const std::shared_ptr<Shelf>& shelf, Item* 
     return Rest(member, shelf, item);
   }
 
-  const std::string name =
-      "message " + Quoted(wire::FindProperty(message.properties, wire::property::kClientId));
+  const std::string_view id = wire::FindProperty(message.properties, wire::property::kClientId);
+  const std::string name = "message " + Quoted(id);
   if (options.broadcast) {
     member.cluster.reporter().Report(
         "dropped " + name, {Code::kBadMessage, fmt::format("it failed {} times", attempts)});
@@ -49,6 +49,8 @@ void DealWithFailure(Member& member, const std::shared_ptr<Shelf>& shelf, Item* 
   const sdk::SendBack send_back{
       .group = options.group,
       .position = message.position,
+      .topic = message.topic,
+      .client_id = id,
       .delay_level = retries_here ? sdk::SendBack::kGiveUp : options.retry_level.value_or(0),
       .max_retries = options.max_attempts.value_or(kUsualMaxAttempts) - 1};
   sdk::Call(*broker, send_back, [&member, shelf, item, name](const Status& taken) {

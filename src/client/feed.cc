@@ -13,7 +13,7 @@ namespace {
 
 constexpr Duration kLongPoll = 15s;
 constexpr int32_t kMessagesPerPull = 1024;  // Brokers also limit a reply's bytes.
-constexpr Duration kCommitPeriod = 100ms;
+constexpr Duration kCommitPeriod = 200ms;
 constexpr Duration kPauseAfterTrouble = 500ms;
 
 }  // namespace
@@ -34,7 +34,6 @@ void Feed::Ask(sdk::Connection& broker, const Request& request, Then then) {
   asking_ = true;
   sdk::Call(broker, request, WhileAlive(this, [then](Feed& feed, const auto& reply) {
               feed.asking_ = false;
-              feed.Note(reply.map([](const auto&...) {}));
               then(reply);
               feed.Advance();
               feed.member_.on_progress();
@@ -59,11 +58,7 @@ void Feed::Advance() {
     if (!shelf_ && !asking_) Locate(*broker);
     if (level.has_room && !pulling_) Pull(*broker, level.next);
   }
-  if (may_commit_ && offset_ != offset_sent_ && now >= commit_at_) {
-    sdk::CommitOffset{group(), topic(), queue_, *offset_}.Write(*broker);
-    offset_sent_ = offset_;
-    commit_at_ = now + kCommitPeriod;
-  }
+  if (may_commit_ && offset_ != offset_stored_ && !asking_ && now >= commit_at_) Commit(*broker);
 }
 
 void Feed::Release() {
@@ -72,7 +67,7 @@ void Feed::Release() {
 }
 
 bool Feed::IsUnderWay() const {
-  return shelf_ || trouble_ || tenure_.contested() ||
+  return (shelf_ && !asking_) || trouble_ || tenure_.contested() ||
          (broker_.connection() == nullptr && !broker_.opening());
 }
 
@@ -100,7 +95,7 @@ void Feed::Lock(sdk::Connection& broker, MonoTime now) {
   sdk::Call(broker, sdk::LockQueue{lock()},
             WhileAlive(this, [](Feed& feed, const Result<bool>& granted) {
               feed.tenure_.OnAnswer(granted);
-              if (!granted) feed.Note(Fail(granted.error()));
+              if (!granted) feed.Note(granted.error());
               feed.Advance();
               feed.member_.on_progress();
             }));
@@ -113,17 +108,19 @@ void Feed::Locate(sdk::Connection& broker) {
         start_if_new_ == StartAt::kOldest ? sdk::QueueEnd::kOldest : sdk::QueueEnd::kNext;
     return Ask(broker, sdk::FindOffset{topic(), queue_, end}, [this](const auto& offset) {
       if (offset) return Open(*offset);
+      Note(offset.error());
       is_new_ = member_.options.broadcast;  // By the next attempt, the group may have begun.
     });
   }
   Ask(broker, sdk::QueryOffset{group(), topic(), queue_}, [this](const auto& stored) {
-    if (!stored) return;
+    if (!stored) return Note(stored.error());
     is_new_ = !stored->has_value();
     if (!is_new_) Open(**stored);
   });
 }
 
 void Feed::Open(QueueOffset offset) {
+  trouble_.reset();
   offset_ = offset;
   // A new group's start must be stored, or the next member would choose another.
   may_commit_ = !member_.options.broadcast && (is_new_ || !released_);
@@ -139,7 +136,6 @@ void Feed::Open(QueueOffset offset) {
 
 void Feed::Pull(sdk::Connection& broker, QueueOffset from) {
   const wire::Subscription& wanted = interest_.subscription;
-  if (may_commit_) offset_sent_ = offset_;
   pulling_ = true;
   sdk::Call(broker,
             sdk::Pull{.group = group(),
@@ -148,12 +144,12 @@ void Feed::Pull(sdk::Connection& broker, QueueOffset from) {
                       .offset = from,
                       .max_messages = kMessagesPerPull,
                       .filter = {wanted.language, wanted.expression},
-                      .wait = kLongPoll,
-                      .commit = may_commit_ ? offset_ : std::nullopt},
+                      .wait = kLongPoll},
             WhileAlive(this, [from](Feed& feed, const Result<sdk::Pulled>& pulled) {
               feed.pulling_ = false;
               if (feed.released_) return;
-              feed.Note(pulled ? feed.OnPulled(from, *pulled) : Fail(pulled.error()));
+              const Status taken = pulled ? feed.OnPulled(from, *pulled) : Fail(pulled.error());
+              taken ? feed.trouble_.reset() : feed.Note(taken.error());
               feed.Advance();
             }));
 }
@@ -174,14 +170,22 @@ Status Feed::OnPulled(QueueOffset from, const sdk::Pulled& pulled) {
   return {};
 }
 
+// One at a time, and never riding on a pull: RocketMQ would let an earlier one overtake a later.
+void Feed::Commit(sdk::Connection& broker) {
+  commit_at_ = member_.Now() + kCommitPeriod;
+  Ask(broker, sdk::CommitOffset{group(), topic(), queue_, *offset_},
+      [this, offset = offset_](const Status& stored) {
+        if (stored) offset_stored_ = offset;
+        if (!stored && last_commit_) Report("store the offset of", stored.error());
+        last_commit_ = stored;
+      });
+}
+
 void Feed::Leave(sdk::Connection* broker) {
   shelf_.reset();
   if (asking_ || tenure_.asking() || broker_.opening()) return;
-  if (std::exchange(may_commit_, false)) {
-    if (broker != nullptr) {
-      return Ask(*broker, sdk::CommitOffset{group(), topic(), queue_, *offset_},
-                 [this](const Status& stored) { last_commit_ = stored; });
-    }
+  if (std::exchange(may_commit_, false) && offset_ != offset_stored_) {
+    if (broker != nullptr) return Commit(*broker);
     last_commit_ = Fail(broker_.WhyAway());
   }
   if (broker != nullptr && std::exchange(tenure_, {}).trusted_until() != MonoTime()) {
@@ -190,15 +194,18 @@ void Feed::Leave(sdk::Connection* broker) {
   gone_ = true;
 }
 
-void Feed::Note(const Status& outcome) {
-  if (outcome) return trouble_.reset();
-  // The link reports a lost connection, once for all its queues.
-  if (!trouble_ && outcome.error().code != Code::kIo) {
-    member_.cluster.reporter().Report(fmt::format("cannot read queue {} of '{}'", queue_, topic()),
-                                      outcome.error());
-  }
-  trouble_ = outcome.error();
+void Feed::Note(const Error& trouble) {
+  if (!trouble_) Report("read", trouble);
+  trouble_ = trouble;
   retry_at_ = member_.Now() + kPauseAfterTrouble;
+  // RocketMQ forgets the latest offsets when it crashes.
+  if (trouble.code == Code::kIo) offset_stored_.reset();
+}
+
+void Feed::Report(std::string_view verb, const Error& error) const {
+  if (error.code == Code::kIo) return;  // The link reports that, once for all its queues.
+  member_.cluster.reporter().Report(
+      fmt::format("cannot {} queue {} of '{}'", verb, queue_, topic()), error);
 }
 
 }  // namespace settle::client

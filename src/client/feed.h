@@ -33,7 +33,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
 
   // Whether it is reading, or has found out why it cannot yet.
   [[nodiscard]] bool IsUnderWay() const;
-  // Why its latest request failed, if it did.
+  // Why it cannot read, if it cannot.
   [[nodiscard]] const std::optional<Error>& trouble() const { return trouble_; }
 
   [[nodiscard]] bool gone() const { return gone_; }
@@ -59,8 +59,10 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void Open(QueueOffset offset);
   void Pull(sdk::Connection& broker, QueueOffset from);
   Status OnPulled(QueueOffset from, const sdk::Pulled& pulled);
+  void Commit(sdk::Connection& broker);
   void Leave(sdk::Connection* broker);
-  void Note(const Status& outcome);
+  void Note(const Error& trouble);
+  void Report(std::string_view verb, const Error& error) const;
 
   [[nodiscard]] bool needs_lock() const {
     return member_.options.ordered && !member_.options.broadcast;
@@ -80,7 +82,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   Tenure tenure_;
   std::shared_ptr<Shelf> shelf_;
   std::optional<QueueOffset> offset_;  // Everything before it is finished.
-  std::optional<QueueOffset> offset_sent_;
+  std::optional<QueueOffset> offset_stored_;
   MonoTime commit_at_;
   MonoTime retry_at_;
   std::optional<Error> trouble_;

@@ -7,16 +7,6 @@
 #include "wire/fields.h"
 
 namespace settle::sdk {
-namespace {
-
-void WithFieldsOf(const CommitOffset& commit, auto write) {
-  write(std::to_array<wire::Field>({{"consumerGroup", commit.group},
-                                    {"topic", commit.topic},
-                                    {"queueId", wire::Digits(commit.queue)},
-                                    {"commitOffset", wire::Digits(commit.offset)}}));
-}
-
-}  // namespace
 
 void QueryOffset::Write(Connection& connection, Connection::Done done) const {
   connection.Request(wire::RequestCode::kQueryOffset,
@@ -33,16 +23,13 @@ Result<std::optional<QueueOffset>> QueryOffset::Read(const wire::Frame& reply) {
   return offset;
 }
 
-void CommitOffset::Write(Connection& connection) const {
-  WithFieldsOf(*this, [&](const auto& fields) {
-    connection.Tell(wire::RequestCode::kCommitOffset, fields);
-  });
-}
-
 void CommitOffset::Write(Connection& connection, Connection::Done done) const {
-  WithFieldsOf(*this, [&](const auto& fields) {
-    connection.Request(wire::RequestCode::kCommitOffset, fields, {}, std::move(done));
-  });
+  connection.Request(wire::RequestCode::kCommitOffset,
+                     std::to_array<wire::Field>({{"consumerGroup", group},
+                                                 {"topic", topic},
+                                                 {"queueId", wire::Digits(queue)},
+                                                 {"commitOffset", wire::Digits(offset)}}),
+                     {}, std::move(done));
 }
 
 Status CommitOffset::Read(const wire::Frame& reply) { return ExpectSuccess(reply.header); }
@@ -53,6 +40,8 @@ void SendBack::Write(Connection& connection, Connection::Done done) const {
                                                  {"offset", wire::Digits(Raw(position))},
                                                  {"delayLevel", wire::Digits(delay_level)},
                                                  {"maxReconsumeTimes", wire::Digits(max_retries)},
+                                                 {"originTopic", topic},
+                                                 {"originMsgId", client_id},
                                                  {"unitMode", "false"}}),
                      {}, std::move(done));
 }

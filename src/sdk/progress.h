@@ -32,9 +32,6 @@ struct CommitOffset {
   int32_t queue = 0;
   QueueOffset offset = 0;
 
-  // One-way, which costs the broker no sync of its own.
-  void Write(Connection& connection) const;
-
   void Write(Connection& connection, Connection::Done done) const;
   static Status Read(const wire::Frame& reply);
 };
@@ -47,6 +44,8 @@ struct SendBack {
 
   std::string_view group;
   Position position{};
+  std::string_view topic;  // This and the id are the message's.
+  std::string_view client_id;
   int32_t delay_level = 0;  // 0 leaves it to the broker; kGiveUp makes a dead letter at once.
   int32_t max_retries = 0;
 

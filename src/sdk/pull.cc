@@ -11,8 +11,7 @@ using wire::Digits;
 using wire::ResultCode;
 
 void Pull::Write(Connection& connection, Connection::Done done) const {
-  const int32_t flags = wire::kPullHasExpression | (wait > 0ms ? wire::kPullMayWait : 0) |
-                        (commit ? wire::kPullCommitsOffset : 0);
+  const int32_t flags = wire::kPullHasExpression | (wait > 0ms ? wire::kPullMayWait : 0);
   connection.Request(wire::RequestCode::kPull,
                      std::to_array<wire::Field>({{"consumerGroup", group},
                                                  {"topic", topic},
@@ -20,7 +19,7 @@ void Pull::Write(Connection& connection, Connection::Done done) const {
                                                  {"queueOffset", Digits(offset)},
                                                  {"maxMsgNums", Digits(max_messages)},
                                                  {"sysFlag", Digits(flags)},
-                                                 {"commitOffset", Digits(commit.value_or(0))},
+                                                 {"commitOffset", "0"},
                                                  {"suspendTimeoutMillis", Digits(wait.count())},
                                                  {"subscription", filter.expression},
                                                  {"subVersion", "0"},

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "base/ids.h"
@@ -22,7 +21,7 @@ struct Filter {
   std::string_view expression = "*";
 };
 
-// Reads messages from a queue.
+// Reads messages from a queue, without storing the group's offset.
 struct Pull {
   using Reply = Pulled;
 
@@ -33,7 +32,6 @@ struct Pull {
   int32_t max_messages = 0;
   Filter filter;
   Duration wait{};  // How long the server may hold it, if there is no message yet.
-  std::optional<QueueOffset> commit;  // To be stored as the group's offset.
 
   void Write(Connection& connection, Connection::Done done) const;
   static Result<Reply> Read(const wire::Frame& reply);
