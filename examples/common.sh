@@ -24,6 +24,12 @@ fi
 
 settle() { "$SETTLE_BINARY" "$@"; }
 
+# install_library PREFIX: installs the C++ library there, for find_package(settle).
+install_library() {
+  cmake --build "$root/build/release" --target library >"$scratch/install.log"
+  cmake --install "$root/build/release" --component library --prefix "$1" >>"$scratch/install.log"
+}
+
 # await WHAT COMMAND...: repeats the command until it succeeds, for two minutes at most.
 await() {
   local what=$1 deadline=$((SECONDS + 120))

@@ -27,3 +27,10 @@ library_test(once ${lock_back_ends} settle::outbox settle::pruning settle::sqlit
              settle::mysql settle_api_client SQLite::SQLite3 PostgreSQL::PostgreSQL PkgConfig::mariadb)
 target_compile_definitions(once_library_test PRIVATE LOCK_HOLDER="$<TARGET_FILE:lock_holder>")
 add_dependencies(once_library_test lock_holder)
+
+library_test(messaging settle_bench settle_sdk_fakes)
+target_sources(messaging_library_test PRIVATE messaging/fixture.cc)
+target_compile_definitions(messaging_library_test
+                           PRIVATE SETTLE_SCRIPTS="${PROJECT_SOURCE_DIR}/scripts")
+
+add_test(NAME library.install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/run)
