@@ -92,6 +92,7 @@
             <directory>harness</directory>
             <directory>java/src</directory>
             <directory>spring/src</directory>
+            <directory>../library</directory>
             <directory>../../examples</directory>
             <directory>../../spring/src</directory>
           </sourceDirectories>
