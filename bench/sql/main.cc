@@ -18,7 +18,7 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 using Call = std::function<void()>;
 
-constexpr int kBatch = 50;
+constexpr int CallsPerTurn(bool batched) { return batched ? 50 : 4; }
 
 class Contest {
  public:
@@ -73,7 +73,7 @@ class Contest {
                       bool batched) {
     std::array<Seconds, 2> spent{};
     int64_t calls_each = 0;
-    for (; spent[0] + spent[1] < each_; calls_each += kBatch) {
+    for (; spent[0] + spent[1] < each_; calls_each += CallsPerTurn(batched)) {
       const size_t first = std::rand() % 2;
       spent[first] += Turn(first == 0 ? library : by_hand, batched);
       spent[1 - first] += Turn(first == 0 ? by_hand : library, batched);
@@ -85,7 +85,7 @@ class Contest {
   Seconds Turn(const Call& call, bool batched) {
     const auto start = std::chrono::steady_clock::now();
     if (batched) begin_({});
-    for (int i = 0; i < kBatch; ++i, ++calls_) call();
+    for (int i = 0; i < CallsPerTurn(batched); ++i, ++calls_) call();
     if (batched) commit_({});
     return std::chrono::steady_clock::now() - start;
   }

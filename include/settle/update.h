@@ -53,9 +53,9 @@ Status UpdateByVersion(Database& database, const RowKey& row, const std::vector<
                        const Change& change, std::string_view column = "version",
                        int attempts = 20);
 
-// `column` is a timestamp, or milliseconds since 1970. It becomes the database's time, or one tick
-// more than it was if that is later. The columns in `read` are compared as well, since another
-// writer may have left the timestamp as it was.
+// `column` is a timestamp or milliseconds since 1970, and not null. It becomes the database's time,
+// or one tick more than it was if that is later. The columns in `read` are compared as well, since
+// another writer may have left the timestamp as it was.
 Status UpdateByTimestamp(Database& database, const RowKey& row,
                          const std::vector<std::string>& read, const Change& change,
                          std::string_view column = "updated_at", int attempts = 20);

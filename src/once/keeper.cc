@@ -16,6 +16,10 @@ uint64_t ThreadNumber() {
   return number;
 }
 
+bool LeftNothing(const Error& refusal) {
+  return refusal.code == Code::kConflict || refusal.code == Code::kUnavailable;
+}
+
 // Asks for a lock until it is granted or the wait is over. Gives back what it may have been
 // granted without hearing so.
 class Suitor {
@@ -53,13 +57,13 @@ class Suitor {
     // The answer may be to an earlier try, whose own answer was lost.
     if (!may_hold_) began_ = BootClock::Now();
     const Result<Lease::Grant> grant = lease_->Take(wait);
-    may_hold_ = may_hold_ || grant || grant.error().code == Code::kUnknownOutcome;
+    may_hold_ = may_hold_ || grant || !LeftNothing(grant.error());
     SETTLE_TRY(grant);
     // After a long wait there is no telling how much of the term is left.
     if (BootClock::Now() - began_ > grant->term / 2) SETTLE_TRY(Confirm(grant->term));
-    return Hold::Start(background_, lease_,
-                       {request_.name, *grant, began_, request_.options.min_hold,
-                        request_.options.max_hold});
+    return Hold::Start(
+        background_, lease_,
+        {request_.name, *grant, began_, request_.options.min_hold, request_.options.max_hold});
   }
 
   Status Confirm(Duration term) {

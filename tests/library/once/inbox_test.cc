@@ -134,33 +134,61 @@ TEST_P(Inbox, NamesTheFieldThatIsWrong) {
   EXPECT_FAILS(PruneInbox(database_, AddressOf("settle"), "g", -1s), Code::kInvalid, "'margin'");
 }
 
+// Makes a group with one message on its way, and gives its horizon.
+WallTime StartGroup(const std::string& group) {
+  api_client::Client api(AddressOf("settle"));
+  EXPECT_TRUE(api.Post("/v1/topics/" + group + "/messages"));
+  EXPECT_TRUE(api.Post("/v1/topics/" + group + "/groups/" + group + "/receive"));
+  const auto reply = api.Get("/v1/groups/" + group + "/horizon");
+  return FromMillis(api_client::IntegerIn(reply.value(), "horizon_ms").value());
+}
+
+void AddRows(Database& database, const std::string& group, int count, WallTime handled_at) {
+  for (int i = 0; i < count; ++i) {
+    ASSERT_OK(database.Execute("INSERT INTO settle_inbox VALUES (?, 't', ?, ?)",
+                               {group, Blob{RandomToken()}, ToMillis(handled_at)}));
+  }
+}
+
 TEST_P(Inbox, IsPrunedOnlyOfWhatCannotComeBack) {
   const std::string server = AddressOf("settle");
   const std::string group = RandomToken();
   EXPECT_FALSE(PruneInbox(database_, server, group)) << "the server knows no such group";
-  api_client::Client api(server);
-  ASSERT_OK(api.Post("/v1/topics/" + group + "/messages"));
-  ASSERT_OK(api.Post("/v1/topics/" + group + "/groups/" + group + "/receive"));
-  const WallTime horizon = FromMillis(
-      api_client::IntegerIn(api.Get("/v1/groups/" + group + "/horizon").value(), "horizon_ms")
-          .value());
+  const WallTime horizon = StartGroup(group);
   ASSERT_LT(horizon, SystemClock().Wall() - 71h);
 
-  const auto add = [&](const std::string& of, int count, WallTime handled_at) {
-    for (int i = 0; i < count; ++i) {
-      ASSERT_OK(database_.Execute("INSERT INTO settle_inbox VALUES (?, 't', ?, ?)",
-                                  {of, Blob{RandomToken()}, ToMillis(handled_at)}));
-    }
-  };
   Run("BEGIN");
-  add(group, 1100, horizon - 2h);
-  add(group, 1, horizon - 30min);
-  add(group, 1, horizon + 30min);
-  add("another", 1, horizon - 2h);
+  AddRows(database_, group, 1100, horizon - 2h);
+  AddRows(database_, group, 1, horizon - 30min);
+  AddRows(database_, group, 1, horizon + 30min);
+  AddRows(database_, "another", 1, horizon - 2h);
   Run("COMMIT");
   EXPECT_EQ(PruneInbox(database_, server, group).value(), 1100);
   EXPECT_EQ(PruneInbox(database_, server, group, 0s).value(), 1);
   EXPECT_EQ(Rows(), 2);
+}
+
+TEST(InboxPruning, AllowsForADatabaseWhoseClockIsWrong) {
+  static double days_off = 0;
+  sqlite3* handle = nullptr;
+  sqlite3_open(":memory:", &handle);
+  const auto julian_day = [](sqlite3_context* call, int /*count*/, sqlite3_value** /*values*/) {
+    sqlite3_result_double(call, ToMillis(SystemClock().Wall()) / 864e5 + 2440587.5 + days_off);
+  };
+  sqlite3_create_function(handle, "julianday", 1, SQLITE_UTF8, nullptr, julian_day, nullptr,
+                          nullptr);
+  Database database = Database::Own(std::shared_ptr<sqlite3>(handle, sqlite3_close));
+  ASSERT_OK(database.CreateTables());
+
+  // It has always been ten days slow; or it was right, and has just leapt ten days on.
+  for (const auto& [off_then, off_now] : {std::pair(-240h, -10.0), std::pair(0h, 10.0)}) {
+    const std::string group = RandomToken();
+    const WallTime horizon = StartGroup(group);
+    AddRows(database, group, 1, horizon - 2h + off_then);
+    AddRows(database, group, 2, horizon + 30min + off_then);
+    days_off = off_now;
+    EXPECT_EQ(PruneInbox(database, AddressOf("settle"), group).value(), 1);
+  }
 }
 
 }  // namespace
