@@ -1,0 +1,6 @@
+CREATE TABLE accounts (
+  id      BIGINT PRIMARY KEY,
+  balance BIGINT NOT NULL,
+  version BIGINT NOT NULL DEFAULT 0,
+  fence   BIGINT NOT NULL DEFAULT 0
+);
