@@ -3,21 +3,22 @@
 import api
 import loads
 from programs import Sample, run_go
-from scale_trials import paired, timed_sends
+from scale_trials import paired
 from servers import Server
 from settings import ROW_BYTES, SMALL_BODY_BYTES, BenchError
+from trials import sends
 
 TOPIC = "keyed"
 
 
 def sends_with_keys(server: Server) -> list[Sample]:
     """The plain sends come first, so that no work on keys slows them."""
-    baselines = timed_sends(server, body_bytes=ROW_BYTES)
+    baselines = sends(body_bytes=ROW_BYTES)(server)
     first_answer = _send_oldest_key(server)
     server.sent[TOPIC] += 1
     keys = server.settings.keys
     loads.fill(server, TOPIC, keys, body_bytes=SMALL_BODY_BYTES, idempotency_keys="true")
-    samples = timed_sends(server, topic=TOPIC, body_bytes=ROW_BYTES, idempotency_keys="true")
+    samples = sends(topic=TOPIC, body_bytes=ROW_BYTES, idempotency_keys="true")(server)
 
     if _send_oldest_key(server) != first_answer:
         raise BenchError("the oldest key was forgotten")

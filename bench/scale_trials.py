@@ -20,9 +20,9 @@ READER_LEAD_SECONDS = 0.5
 
 def many_topics(server: Server) -> list[Sample]:
     many: dict[str, str | float] = {"topic": "many", "topics": server.settings.topics}
-    baselines = timed_sends(server)
+    baselines = _timed_sends(server)
     loads.run(server, "send", count=1, **many)  # Creates them.
-    return paired(timed_sends(server, **many), baselines)
+    return paired(_timed_sends(server, **many), baselines)
 
 
 def pending_timers(server: Server) -> list[Sample]:
@@ -42,16 +42,16 @@ def pending_timers(server: Server) -> list[Sample]:
 
 def sends_on_deep_backlog(server: Server) -> list[Sample]:
     """Requires that the server is still empty."""
-    baselines = timed_sends(server)
+    baselines = _timed_sends(server)
     _fill_deep(server)
-    return paired(timed_sends(server, topic=DEEP_TOPIC), baselines)
+    return paired(_timed_sends(server, topic=DEEP_TOPIC), baselines)
 
 
 def sends_beside_old_reader(server: Server) -> list[Sample]:
     """The reader goes as fast as it can, from the disk, from before the sends until after them."""
     _fill_deep(server)
     settings = server.settings
-    baselines = timed_sends(server, topic=DEEP_TOPIC)
+    baselines = _timed_sends(server, topic=DEEP_TOPIC)
     samples = []
     for _ in range(settings.repeats):
         evict_from_page_cache(server.folder)
@@ -74,7 +74,7 @@ def _fill_deep(server: Server) -> None:
     loads.fill(server, DEEP_TOPIC, messages, batch=256, body_bytes=SMALL_BODY_BYTES)
 
 
-def timed_sends(server: Server, **options: str | float) -> list[Sample]:
+def _timed_sends(server: Server, **options: str | float) -> list[Sample]:
     time.sleep(QUIET_SECONDS)
     settings = server.settings
     return [
