@@ -2,11 +2,11 @@
 
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
-#include <boost/locale/utf.hpp>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "callback/form.h"
 #include "wire/compression.h"
 #include "wire/properties.h"
@@ -25,15 +25,6 @@ bool IsJsonDocument(std::string_view body) {
   return !fault;
 }
 
-bool IsText(std::string_view body) {
-  namespace utf = boost::locale::utf;
-  for (const auto* next = body.begin(); next != body.end();) {
-    const utf::code_point point = utf::utf_traits<char>::decode(next, body.end());
-    if (point == 0 || point == utf::illegal || point == utf::incomplete) return false;
-  }
-  return true;
-}
-
 bool CanBeType(std::string_view text) {
   const auto printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
   return !text.empty() && text.size() <= kMaxTypeBytes && std::ranges::all_of(text, printable);
@@ -41,7 +32,7 @@ bool CanBeType(std::string_view text) {
 
 std::string_view GuessType(std::string_view body) {
   if (IsJsonDocument(body)) return "application/json";
-  return IsText(body) ? "text/plain; charset=utf-8" : "application/octet-stream";
+  return IsUtf8(body) ? "text/plain; charset=utf-8" : "application/octet-stream";
 }
 
 }  // namespace
@@ -50,13 +41,16 @@ Result<Content> ContentOf(const wire::Message& message, bool as_form) {
   SETTLE_ASSIGN(std::string body, wire::PlainBody(message));
   const std::string_view stated =
       Trim(wire::FindProperty(message.properties, wire::property::kContentType));
-  if (!as_form) return Content{CanBeType(stated) ? stated : GuessType(body), std::move(body)};
-
-  // curl calls JSON a form unless it is told otherwise, so the stated type alone cannot decide.
-  if (!stated.starts_with(kFormType) || IsJsonDocument(body)) {
-    SETTLE_ASSIGN(body, FormOf(body));
+  // curl calls JSON a form unless it is told otherwise.
+  const bool is_form = stated.starts_with(kFormType) && !IsJsonDocument(body);
+  if (as_form) {
+    if (!is_form) {
+      SETTLE_ASSIGN(body, FormOf(body));
+    }
+    return Content{kFormType, std::move(body)};
   }
-  return Content{kFormType, std::move(body)};
+  const bool believed = CanBeType(stated) && (is_form || !stated.starts_with(kFormType));
+  return Content{believed ? stated : GuessType(body), std::move(body)};
 }
 
 }  // namespace settle::callback

@@ -4,12 +4,6 @@
 #include "base/text.h"
 
 namespace settle::callback {
-namespace {
-
-constexpr size_t kMostRetries = 100;
-constexpr Duration kLongestRetryWait = 30 * 24h;
-
-}  // namespace
 
 Result<Schedule> ParseSchedule(std::string_view text) {
   if (text.empty() || text == "standard") {
@@ -23,19 +17,12 @@ Result<Schedule> ParseSchedule(std::string_view text) {
   if (text == "none") return Schedule{};
   std::vector<Duration> waits;
   while (!text.empty()) {
-    if (waits.size() == kMostRetries) {
-      return Fail(Code::kInvalid, "has more than {} waits", kMostRetries);
-    }
     const std::string_view item = Trim(TakeUntil(text, ","));
     const std::optional<Duration> wait = ParseDuration(item);
     if (!wait) {
       return Fail(Code::kInvalid,
                   "has {}, but must be standard, alipay, wechat, none, or waits such as 1s,5s,1m",
                   Quoted(item));
-    }
-    if (*wait > kLongestRetryWait) {
-      return Fail(Code::kInvalid, "has {}, but the longest wait is {}", Quoted(item),
-                  DurationText(kLongestRetryWait));
     }
     waits.push_back(*wait);
   }

@@ -42,12 +42,13 @@ TEST(Complete, KeepsAListExactly) {
 }
 
 TEST(Complete, NamesTheFieldThatIsWrong) {
-  for (const char* retry : {"stripe", "1s,,2s", "5", "-1s", "31d"}) {
+  for (const char* retry : {"stripe", "1s,,2s", "5", "-1s"}) {
     EXPECT_THAT(Completed(retry).error().message, StartsWith("field 'retry'")) << retry;
   }
-  for (const char* url : {"shop.test", "file:///tmp/a", "http://169.254.169.254/", "http://2852039166",
-                          "http://[::ffff:169.254.0.1]", "http://[fe80::1%25eth0]/",
-                          "http://localhost:9800/v1", "http://[::1]:9800"}) {
+  for (const char* url :
+       {"shop.test", "file:///tmp/a", "http://169.254.169.254/", "http://2852039166",
+        "http://[::ffff:169.254.0.1]", "http://[fe80::1%25eth0]/", "http://localhost:9800/v1",
+        "http://[::1]:9800"}) {
     EXPECT_THAT(Completed("", url).error().message, StartsWith("field 'url'")) << url;
   }
   EXPECT_EQ(Completed("", "http://shop.test", "whsec_!").error().message,

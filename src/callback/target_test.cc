@@ -82,6 +82,9 @@ TEST(Target, KeepsUsersTextFromForgingHeaders) {
 
 TEST(Target, GivesTheStatedTypeOrElseGuesses) {
   EXPECT_EQ(Posted({}, "{}", {{"CONTENT_TYPE", "a/b; c=d"}})->at("Content-Type"), "a/b; c=d");
+  EXPECT_EQ(
+      Posted({}, "{}", {{"CONTENT_TYPE", "application/x-www-form-urlencoded"}})->at("Content-Type"),
+      "application/json");
   EXPECT_EQ(Posted({}, " [1]\n")->at("Content-Type"), "application/json");
   EXPECT_EQ(Posted({}, "[paid] 已付")->at("Content-Type"), "text/plain; charset=utf-8");
   EXPECT_EQ(Posted({}, "\xFF")->at("Content-Type"), "application/octet-stream");
