@@ -9,6 +9,7 @@ namespace settle::cli {
 class Remote;
 
 Command ServeCommand();
+Command DemoCommand();
 Command BenchCommand();
 
 // These call a server. `remote` must outlive them.
