@@ -6,6 +6,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness.callbacks import Callback  # noqa: E402
+from harness.endpoint import Endpoint  # noqa: E402
 from harness.openapi import CheckedApi  # noqa: E402
 from harness.power import VolatileDisk  # noqa: E402
 from harness.server import Server  # noqa: E402
@@ -48,6 +50,18 @@ def client(server):
 @pytest.fixture
 def api(server):
     return server.api(CheckedApi)
+
+
+@pytest.fixture
+def callback(api):
+    """It has not been added yet."""
+    return Callback(api)
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as service:
+        yield service
 
 
 @pytest.fixture
