@@ -80,16 +80,17 @@ TEST_P(LockFaults, IsNotGrantedToAWaiterWhoseTermRanOutInTheLine) {
 }
 
 TEST_P(LockFaults, StaysItsHoldersThroughACrashOfTheServer) {
-  Result<Lock> lock = locks_.Acquire(name_, {.ttl = Endless()});
+  Result<Lock> lock = remote_.Acquire(name_, {.ttl = Endless()});
   ASSERT_OK(lock);
   SharedServer(GetParam()).Kill();
-  EXPECT_FAILS(rival_.Acquire("another", {.ttl = 1s, .wait = 0s}), Code::kUnavailable);
+  EXPECT_FAILS(NewClient().Acquire("another", {.ttl = 1s, .wait = 0s}), Code::kUnavailable);
+  relay_.Refuse();  // Until the server is ready.
   SharedServer(GetParam()).Start();
-  ASSERT_OK(rival_.Acquire("another", kPatiently));
+  relay_.Mend();
 
   EXPECT_TRUE(IsTaken());
   ASSERT_OK(lock->Release());
-  const Result<Lock> next = rival_.Acquire(name_, kPatiently);
+  const Result<Lock> next = NewClient().Acquire(name_, kPatiently);
   ASSERT_OK(next);
   EXPECT_GT(next->token(), lock->token());
 }

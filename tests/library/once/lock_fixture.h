@@ -13,12 +13,12 @@ inline const LockOptions kPatiently{.wait = kPatience};
 // The parameter is the kind of back end.
 class LockFixture : public testing::TestWithParam<std::string> {
  protected:
-  // A server can take connections some time before it serves them.
+  // So that a test's first try does not pay for connecting.
   void SetUp() override { ASSERT_OK(rival_.Acquire(name_, kPatiently)); }
 
   // A lock with this term that comes free within a test has been released, and has not run out.
   // ZooKeeper keeps a live client's for ever, and takes a sixtieth of the term to reconnect.
-  static Duration Endless() { return GetParam() == "zookeeper" ? 30s : 10min; }
+  static Duration Endless() { return GetParam() == "zookeeper" ? 60s : 10min; }
 
   static LockClient NewClient(uint16_t port = 0) {
     return OpenLocks(GetParam(), AddressOf(GetParam(), port));

@@ -1,5 +1,7 @@
 #include "support/servers.h"
 
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -34,8 +36,6 @@ std::string ChildServer::log() const {
   return {std::istreambuf_iterator(file), {}};
 }
 
-bool ChildServer::IsReady() const { return ::close(ConnectTo(port_)) == 0; }
-
 SettleServer::SettleServer(const std::vector<std::string>& flags) {
   const auto offset = [this] { return port_ - kApiPort; };
   do {
@@ -53,12 +53,33 @@ std::string SettleServer::name_server() const {
 
 bool SettleServer::IsReady() const { return log().find("\nready\n") != std::string::npos; }
 
-LockServer::LockServer(const std::string& kind, const std::vector<std::string>& settings) {
+LockServer::LockServer(const std::string& kind, const std::vector<std::string>& settings)
+    : is_redis_(kind == "redis") {
   port_ = FreePort();
-  command_ = {"env", "JAVA_OPTIONS=-Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
-              std::string(SETTLE_SCRIPTS) + "/lock-server", kind, directory(), std::to_string(port_)};
+  command_ = {"env",
+              "JAVA_OPTIONS=-Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+              std::string(SETTLE_SCRIPTS) + "/lock-server",
+              kind,
+              directory(),
+              std::to_string(port_)};
   command_.insert(command_.end(), settings.begin(), settings.end());
   Start();
+}
+
+// Both listen before they serve, and ZooKeeper never answers a client that comes in between.
+bool LockServer::IsReady() const {
+  const std::string_view question = is_redis_ ? "PING\r\n" : "srvr";
+  const int socket = ConnectTo(port_);
+  std::array<char, 64> bytes{};
+  pollfd readable{socket, POLLIN};
+  if (::send(socket, question.data(), question.size(), MSG_NOSIGNAL) > 0 &&
+      ::poll(&readable, 1, 1000) == 1) {
+    ::recv(socket, bytes.data(), bytes.size() - 1, 0);
+  }
+  ::close(socket);
+  const std::string_view answer = bytes.data();
+  return answer.starts_with("+PONG") || answer.starts_with("-NOAUTH") ||
+         answer.starts_with("Zookeeper version");
 }
 
 // The server puts itself in the background, so a shell stays behind to end it.

@@ -46,7 +46,7 @@ class ChildServer : public Server {
   [[nodiscard]] std::string log() const;
 
  protected:
-  [[nodiscard]] virtual bool IsReady() const;
+  [[nodiscard]] virtual bool IsReady() const = 0;
 
   std::vector<std::string> command_;
   std::optional<Child> child_;
@@ -67,6 +67,11 @@ class SettleServer final : public ChildServer {
 class LockServer final : public ChildServer {
  public:
   explicit LockServer(const std::string& kind, const std::vector<std::string>& settings = {});
+
+ private:
+  [[nodiscard]] bool IsReady() const override;
+
+  const bool is_redis_;
 };
 
 // `kind` is as scripts/database takes it.
