@@ -12,6 +12,9 @@ std::string Explain(const WhyDead& why, int32_t failures) {
   if (why.reason == ParkedEntry::Reason::kMisrouted) {
     return "the member that reads its queue filters it out, but another wants it";
   }
+  if (why.reason == ParkedEntry::Reason::kSkipped) {
+    return "it held up its queue, so a person moved the group on";
+  }
   return fmt::format("the group gave up after {} failures{}{}", failures,
                      why.last_failure.empty() ? "" : "; the last: ", why.last_failure);
 }

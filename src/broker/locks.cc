@@ -4,6 +4,7 @@
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "broker/audit.h"
 #include "broker/names.h"
 
 namespace settle::broker {
@@ -118,11 +119,7 @@ Status FreeLock(const Decision& decision, const std::string& name, const std::st
     return Fail(Code::kNotFound, "lock {} is not held", Quoted(name));
   }
   decision.journal.Record(LockSet{name});
-  decision.journal.Record(Audited{{.at = decision.now,
-                                   .action = Action::kFreeLock,
-                                   .actor = actor,
-                                   .note = note,
-                                   .lock = name}});
+  Audit(decision, {actor, note}, Action::kFreeLock, name);
   return {};
 }
 

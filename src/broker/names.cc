@@ -105,6 +105,13 @@ std::optional<TopicId> SourceOfLeaseRetryTopic(std::string_view topic) {
   return TopicId{ParseNumber<uint32_t>(TakeUntil(*ids, ":")).value_or(0)};
 }
 
+std::optional<GroupId> GroupOfLeaseRetryTopic(std::string_view topic) {
+  std::optional<std::string_view> ids = After(kLeaseRetryPrefix, topic);
+  if (!ids) return {};
+  TakeUntil(*ids, ":");
+  return GroupId{ParseNumber<uint32_t>(*ids).value_or(0)};
+}
+
 std::string RetryTopicOf(std::string_view group) { return std::string(kRetryPrefix) += group; }
 
 std::string DeadLetterTopicOf(std::string_view group) {

@@ -44,6 +44,7 @@ std::optional<std::string_view> OwnerOfTopic(std::string_view topic);
 // Where a group that reads a topic by lease gets its retries. No client can name such a topic.
 std::string LeaseRetryTopicOf(GroupId group, TopicId topic);
 std::optional<TopicId> SourceOfLeaseRetryTopic(std::string_view topic);
+std::optional<GroupId> GroupOfLeaseRetryTopic(std::string_view topic);
 inline bool IsLeaseRetryTopic(std::string_view topic) {
   return SourceOfLeaseRetryTopic(topic).has_value();
 }

@@ -59,6 +59,7 @@ struct ParkedEntry {
     kMissed,      // An abandoned group lost messages to a full disk. There is no one message.
     kUnsendable,  // An outbox row. It is still in its table, so there is no message here.
     kKeyTaken,    // A transaction committed, but another body had taken its idempotency key.
+    kSkipped,     // It held up its queue, and a person moved the group on.
   };
 
   Reason reason{};
@@ -80,6 +81,15 @@ enum class Action : uint8_t {
   kResolve,   // Dealt with it some other way.
   kDiscard,   // Decided that it does not matter.
   kFreeLock,  // Took a lock from its holder.
+  kSkip,      // Parked a message that held up a group.
+  kSeek,
+  kCancelTimer,
+  kCommit,
+  kRollBack,
+  kChangeTopic,
+  kDeleteTopic,
+  kChangeGroup,
+  kDeleteGroup,
 };
 
 struct AuditEntry {
@@ -88,10 +98,11 @@ struct AuditEntry {
   std::string actor;
   std::string note;
 
-  // What it was done to: a parked entry, whose message may be gone, or a lock.
+  // What it was done to: a parked entry, whose message may be gone, or else the subject.
   ParkedId id{};
   ParkedEntry entry;
-  std::string lock;
+  std::string subject;  // A name or an id.
+  std::string detail;
 };
 
 // What an undecided transaction is waiting for.

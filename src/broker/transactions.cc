@@ -94,11 +94,15 @@ Status EndTransaction(const Decision& decision, const Verdict& verdict,
                       const wire::StoredMessage& half, const OpenTransaction& open,
                       const ParkedEntry* parked) {
   SETTLE_TRY(CheckVerdict(verdict, half));
+  if (verdict.by) SETTLE_TRY(CheckSignature(*verdict.by));
   const auto key = verdict.commit ? KeyOfHalf(decision, half) : std::nullopt;
   if (!key && key.error().code != Code::kMismatch) return Fail(key.error());
 
   if (const auto* check = std::get_if<TimerId>(&open)) {
     decision.journal.Record(TimerEnded{*check});
+  } else if (verdict.by) {
+    RecordUnparked(decision, std::get<ParkedId>(open), *parked,
+                   {Action::kResolve, verdict.by->actor, verdict.by->note});
   } else {
     RecordUnparked(
         decision, std::get<ParkedId>(open), *parked,
@@ -107,6 +111,10 @@ Status EndTransaction(const Decision& decision, const Verdict& verdict,
          .note = verdict.commit ? "its producer committed" : "its producer rolled back"});
   }
   decision.journal.Record(TransactionDecided{half.message.position, verdict.commit});
+  if (verdict.by) {
+    Audit(decision, *verdict.by, verdict.commit ? Action::kCommit : Action::kRollBack,
+          std::to_string(Raw(verdict.half)), NameForAudit(half.message));
+  }
   // It is too late to refuse: the producer's own transaction has committed.
   if (!key) ParkHalf(decision, half.message, ParkedEntry::Reason::kKeyTaken, key.error().message);
   if (key && verdict.commit) DeliverCommit(decision, half, *key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "broker/audit.h"
 #include "broker/decision.h"
 #include "wire/message.h"
 
@@ -32,6 +33,7 @@ struct Verdict {
   int64_t stamp = 0;
   std::string producer_group;
   bool commit = false;
+  std::optional<Signature> by;  // If it is a person's, and not a producer's.
 };
 
 // Decides a transaction that is still open. `parked` is its entry, if `open` says that it has one.

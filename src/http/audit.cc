@@ -18,6 +18,24 @@ std::string_view NameOf(broker::Action action) {
       return "discard";
     case broker::Action::kFreeLock:
       return "force_release";
+    case broker::Action::kSkip:
+      return "skip";
+    case broker::Action::kSeek:
+      return "seek";
+    case broker::Action::kCancelTimer:
+      return "cancel_timer";
+    case broker::Action::kCommit:
+      return "commit";
+    case broker::Action::kRollBack:
+      return "rollback";
+    case broker::Action::kChangeTopic:
+      return "change_topic";
+    case broker::Action::kDeleteTopic:
+      return "delete_topic";
+    case broker::Action::kChangeGroup:
+      return "change_group";
+    case broker::Action::kDeleteGroup:
+      return "delete_group";
   }
   return "unknown";
 }
@@ -28,9 +46,10 @@ json::object AuditJson(uint64_t id, const broker::AuditEntry& audit) {
                      {"action", NameOf(audit.action)},
                      {"actor", audit.actor}};
   SetIfAny(shown, "note", audit.note);
-  const bool of_lock = audit.action == broker::Action::kFreeLock;
-  shown["subject"] = of_lock ? audit.lock : std::to_string(Raw(audit.id));
-  if (!of_lock) shown["parked"] = ParkedJson(Raw(audit.id), audit.entry);
+  const bool of_parked = audit.id != broker::ParkedId{};
+  shown["subject"] = of_parked ? std::to_string(Raw(audit.id)) : audit.subject;
+  SetIfAny(shown, "detail", audit.detail);
+  if (of_parked) shown["parked"] = ParkedJson(Raw(audit.id), audit.entry);
   return shown;
 }
 
@@ -41,6 +60,7 @@ Result<Signature> ReadSignature(Call& call) {
                       std::string(call.fields.OptionalText("note"))};
   SETTLE_TRY(call.fields.Finish());
   if (signature.actor.empty()) signature.actor = call.connection().peer().IpText();
+  SETTLE_TRY(broker::CheckSignature(signature));
   return signature;
 }
 

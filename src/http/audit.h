@@ -1,18 +1,14 @@
 #pragma once
 
-#include <string>
-
+#include "broker/audit.h"
 #include "http/call.h"
 
 namespace settle::http {
 
-// What the audit trail keeps of whoever asks for something.
-struct Signature {
-  std::string actor;  // Who they say they are, or else their address.
-  std::string note;
-};
+using broker::Signature;
 
-// Reads the fields, of which there may be no others.
+// Reads the fields, of which there may be no others. The actor is who the caller says they are, or
+// else their address.
 Result<Signature> ReadSignature(Call& call);
 
 }  // namespace settle::http

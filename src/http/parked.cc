@@ -26,6 +26,8 @@ std::string_view NameOf(broker::ParkedEntry::Reason reason) {
       return "unsendable";
     case kKeyTaken:
       return "key_taken";
+    case kSkipped:
+      return "skipped";
   }
   return "unknown";
 }

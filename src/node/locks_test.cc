@@ -136,7 +136,7 @@ TEST_F(LocksTest, AForcedReleaseIsAudited) {
   EXPECT_GT(Done(next).token, holder.token);
   const auto trail = Done(Ask<Listing<broker::AuditEntry>>(
       [&](auto done) { machine.node().parking.ListAudit(0, 10, done); }));
-  EXPECT_EQ(trail.rows.at(0).second.lock, "job");
+  EXPECT_EQ(trail.rows.at(0).second.subject, "job");
 }
 
 }  // namespace

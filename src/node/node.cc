@@ -21,6 +21,9 @@ Node::Node(Disk& data_disk, std::unique_ptr<store::Store> store, broker::State s
 void Node::Tick() {
   traffic.Tick();
   offsets.Tick();
+  moves.Tick();
+  stalls.Tick();
+  redrives.Tick();
   lease_expiry.Tick();
   timers.Tick();
   sessions.Tick();

@@ -14,16 +14,19 @@
 #include "node/ledger.h"
 #include "node/locks.h"
 #include "node/long_polls.h"
+#include "node/moves.h"
 #include "node/offsets.h"
 #include "node/parking.h"
 #include "node/producers.h"
 #include "node/pulls.h"
 #include "node/queue_locks.h"
+#include "node/redrives.h"
 #include "node/retention.h"
 #include "node/rivalries.h"
 #include "node/send_backs.h"
 #include "node/sessions.h"
 #include "node/sources.h"
+#include "node/stalls.h"
 #include "node/timers.h"
 #include "node/traffic.h"
 #include "node/transactions.h"
@@ -67,6 +70,8 @@ struct Node {
   Rivalries rivalries{ledger, sessions, conflicts};
 
   Offsets offsets{ledger};
+  Moves moves{ledger, offsets, sessions};
+  Stalls stalls{ledger, sessions};
   SendBacks send_backs{fetcher, offsets};
   QueueLocks queue_locks{ledger, sessions};
   LongPolls long_polls{ledger};
@@ -77,6 +82,7 @@ struct Node {
   Leases leases{ledger, lease_lines, rivalries, traffic};
 
   Parking parking{ledger, fetcher};
+  Redrives redrives{ledger, parking};
   KeySweep key_sweep{ledger};
   Sources sources{ledger};
   Locks locks{ledger};

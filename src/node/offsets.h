@@ -33,6 +33,9 @@ class Offsets {
 
   // A reader is being told. Returns whether one had been already.
   bool Announce(const broker::Group& group, QueueId queue);
+  [[nodiscard]] bool IsAnnounced(GroupId group, QueueId queue) const {
+    return announced_.contains({group, queue});
+  }
 
   // Logs what has gathered, as part of a decision that depends on it or must not be lost.
   void Flush(const broker::Decision& decision);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <string_view>
 
 #include "base/tasks.h"
@@ -15,6 +16,10 @@ class Peer {
 
   // Tells the client to divide the group's queues afresh.
   virtual void NotifyMembersChanged(std::string_view group) = 0;
+
+  // Tells a consumer that keeps its own place to go to these offsets, if its protocol can.
+  virtual void NotifyMoved(std::string_view /*group*/, std::string_view /*topic*/,
+                           const std::map<QueueId, QueueOffset>& /*offsets*/) {}
 
   // Asks a producer how this transaction ended. Returns whether the question could be sent.
   virtual bool CheckTransaction(const wire::Message& half, int32_t check_number) = 0;

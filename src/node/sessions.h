@@ -33,6 +33,8 @@ struct Member {
   uint64_t faction = 0;
   bool divides = false;         // It picks its queues by the list of members.
   bool was_locked_out = false;  // Of an orderly queue, while it stood by.
+
+  [[nodiscard]] bool pushes() const { return type == "CONSUME_PASSIVELY"; }
 };
 
 // About how much memory Sessions keeps for this heartbeat.

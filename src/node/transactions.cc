@@ -68,6 +68,10 @@ void Transactions::CompareWithOutcome(const EndingPtr& ending) {
     }
     SETTLE_ASSIGN(const bool committed, broker::DecodeRow<bool>(*row));
     if (committed == verdict.commit) return {};
+    if (verdict.by) {
+      return Fail(Code::kConflict, "transaction {} has been {} already", Raw(verdict.half),
+                  committed ? "committed" : "rolled back");
+    }
     const std::string text = fmt::format(
         "a producer tried to {} the transaction at position {}, which was {}; that stands",
         verdict.commit ? "commit" : "roll back", Raw(verdict.half),

@@ -44,6 +44,8 @@ class Connection final : public net::Stream, public node::Peer {
   void Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
               std::string_view body = {});
   void NotifyMembersChanged(std::string_view group) override;
+  void NotifyMoved(std::string_view group, std::string_view topic,
+                   const std::map<QueueId, QueueOffset>& offsets) override;
   bool CheckTransaction(const wire::Message& half, int32_t check_number) override;
 
   // Sends a request, and gives `done` the client's answer or why there is none, perhaps at once.

@@ -32,33 +32,13 @@ Json ResetJson(const broker::Rules& rules, std::string_view topic,
   return Json::Object({{"offsetTable", table}});
 }
 
-// Broadcast consumers keep their own offsets, so all that the server can do is to tell them.
-Result<Json> TellBroadcasters(node::Node& node, const ResetRequest& request,
-                              const node::QueueOffsets& targets) {
+Result<Json> ResetBroadcasters(node::Node& node, const ResetRequest& request,
+                               const node::QueueOffsets& targets) {
   if (!request.may_skip) {
     return Fail(Code::kInvalid, "the server does not know where a broadcast group is: use force");
   }
-  std::vector<std::shared_ptr<Connection>> members;
-  for (const node::Member& member : node.sessions.MembersOf(request.group)) {
-    if (auto* client = dynamic_cast<Connection*>(member.peer)) members.push_back(client->shared());
-  }
-  if (members.empty()) {
-    return Fail(Code::kConflict,
-                "group '{}' consumes by broadcast, so its members keep their own offsets, and none "
-                "is online",
-                request.group);
-  }
-  const broker::Rules& rules = node.ledger.rules();
-  for (const auto& member : members) {
-    member->Notify(
-        wire::RequestCode::kResetClientOffsets,
-        {{"topic", request.topic},
-         {"group", request.group},
-         {"timestamp", wire::Digits(request.timestamp)},
-         {"isForce", "true"}},
-        ResetJson(rules, request.topic, targets, member->client().language == "CPP").text());
-  }
-  return ResetJson(rules, request.topic, targets);
+  SETTLE_TRY(node.moves.TellBroadcasters(request.group, request.topic, targets));
+  return ResetJson(node.ledger.rules(), request.topic, targets);
 }
 
 void ResetTo(node::Node& node, const ResetRequest& request,
@@ -66,7 +46,7 @@ void ResetTo(node::Node& node, const ResetRequest& request,
   if (!targets) return done(Fail(targets.error()));
   const Result<const broker::Group*> group = FindGroup(node.ledger.state(), request.group);
   if (!group) return done(Fail(group.error()));
-  if ((*group)->broadcast) return done(TellBroadcasters(node, request, *targets));
+  if ((*group)->broadcast) return done(ResetBroadcasters(node, request, *targets));
   node::ResetGroup(node.ledger, node.offsets, (*group)->id, *targets, request.may_skip,
                    [&node, topic = request.topic, done](const auto& reached) {
                      if (!reached) return done(Fail(reached.error()));
@@ -108,6 +88,17 @@ void Reset(node::Node& node, const ResetRequest& request, const OnReport& done) 
 }
 
 }  // namespace
+
+void Connection::NotifyMoved(std::string_view group, std::string_view topic,
+                             const node::QueueOffsets& offsets) {
+  const node::Ledger& ledger = service_.node.ledger;
+  Notify(wire::RequestCode::kResetClientOffsets,
+         {{"topic", topic},
+          {"group", group},
+          {"timestamp", wire::Digits(ToMillis(ledger.clock().Wall()))},
+          {"isForce", "true"}},
+         ResetJson(ledger.rules(), topic, offsets, client_.language == "CPP").text());
+}
 
 Status HandleResetOffsets(Call& call) {
   wire::FieldReader& in = call.fields;

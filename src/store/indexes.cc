@@ -67,11 +67,11 @@ Status Indexes::ExtendTo(Position position, Segments& segments) {
 
 void Indexes::Add(const wire::StoredMessage& stored) {
   const wire::Message& message = stored.message;
-  if (!stored.queued || message.position < at_start_.keys) return;
+  if (message.position < at_start_.keys) return;
   const std::string_view tag = ReadTagAndKeys(message, [&](KeyKind kind, std::string_view key) {
     recent_keys_.Add(HashKey(stored.topic, kind, key), message.position, message.stored_at);
   });
-  if (message.position < at_start_.queues) return;
+  if (!stored.queued || message.position < at_start_.queues) return;
   recent_.Add(stored.queue(), message.offset,
               {.position = message.position,
                .stored_at = message.stored_at,

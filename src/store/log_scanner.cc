@@ -38,6 +38,14 @@ Result<LogScanner::Batch> LogScanner::NextSynced() {
   return *batch;
 }
 
+Status LogScanner::SkipToBatch(Position end) {
+  for (; position_ < end; position_ = position_ + kBlockBytes) {
+    SETTLE_ASSIGN(const std::string_view bytes, Fetch(position_, kBatchHeaderBytes));
+    if (format_.ReadBatchHeader(bytes, position_)) break;
+  }
+  return {};
+}
+
 Result<bool> LogScanner::LaterBatchVouches() {
   for (std::optional<Position> at = position_; at;) {
     SETTLE_ASSIGN(const std::string_view bytes, Fetch(*at, kBatchHeaderBytes));

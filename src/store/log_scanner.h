@@ -29,6 +29,9 @@ class LogScanner {
   // The next batch, which is known to have been synced: anything else is damage.
   Result<Batch> NextSynced();
 
+  // Moves from any block of a segment to the first batch that starts there or later, or to `end`.
+  Status SkipToBatch(Position end);
+
   // Whether any batch further on says that the one at position() had been synced.
   Result<bool> LaterBatchVouches();
 

@@ -1,6 +1,7 @@
 #include "store/messages.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace settle::store {
@@ -243,6 +244,25 @@ void Messages::Describe(QueueId queue, QueueOffset offset,
             std::move(done));
 }
 
+void Messages::DescribeAll(QueueRange range,
+                           std::function<void(Result<std::vector<IndexEntry>>)> done) {
+  IndexRun unsaved = recent_.Copy(range.queue, range.begin, range.end);
+  if (unsaved.first == range.begin) return done(std::move(unsaved.entries));
+  auto work = [this, range,
+               unsaved = std::move(unsaved)](LogReader&) -> Result<std::vector<IndexEntry>> {
+    const auto count = static_cast<size_t>(unsaved.first - range.begin);
+    std::vector<IndexEntry> entries;
+    SETTLE_TRY(saved_.Scan(range.queue, range.begin, [&](QueueOffset, auto saved) {
+      std::ranges::copy(saved | std::views::take(count - entries.size()),
+                        std::back_inserter(entries));
+      return entries.size() < count;
+    }));
+    std::ranges::copy(unsaved.entries, std::back_inserter(entries));
+    return entries;
+  };
+  OffThread(std::move(work), std::move(done));
+}
+
 void Messages::Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
                     std::function<void(Result<QueueOffset>)> done) {
   const auto runs = recent_.RunsOf(range.queue);
@@ -277,6 +297,14 @@ void Messages::Search(KeyQuery query, std::function<void(Result<Matches>)> done)
         return FindMatches(query, recent, indexes_.saved_keys(), reader);
       },
       std::move(done));
+}
+
+void Messages::List(const LogQuery& query,
+                    std::function<void(Result<std::vector<Position>>)> done) {
+  const auto list = [this, query, end = log_.durable()](LogReader&) {
+    return ListInLog(segments_, format_, query, end);
+  };
+  OffThread(list, std::move(done));
 }
 
 }  // namespace settle::store

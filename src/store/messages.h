@@ -8,6 +8,7 @@
 
 #include "store/indexes.h"
 #include "store/log.h"
+#include "store/log_listing.h"
 #include "store/log_reader.h"
 #include "store/search.h"
 #include "wire/message_filter.h"
@@ -53,12 +54,18 @@ class Messages {
   // Requires: the queue has that offset.
   void Describe(QueueId queue, QueueOffset offset, std::function<void(Result<IndexEntry>)> done);
 
+  // Requires: the queue has the range, which is not empty.
+  void DescribeAll(QueueRange range, std::function<void(Result<std::vector<IndexEntry>>)> done);
+
   // The first offset in the range that has `reached` some time or position, or else its end.
   void Seek(QueueRange range, const std::function<bool(const IndexEntry&)>& reached,
             std::function<void(Result<QueueOffset>)> done);
 
   // Requires: the message at query.last is durable.
   void Search(KeyQuery query, std::function<void(Result<Matches>)> done);
+
+  // As ListInLog(). Requires: query.last is durable.
+  void List(const LogQuery& query, std::function<void(Result<std::vector<Position>>)> done);
 
  private:
   template <typename Work, typename Done>

@@ -10,7 +10,9 @@
 namespace settle::store {
 
 KeyHash HashKey(TopicId topic, KeyKind kind, std::string_view key) {
-  return KeyHash{Hash64(key, uint64_t{Raw(topic)} << 8 | Raw(kind))};
+  constexpr uint64_t kSeed = 0x100;
+  return KeyHash{Hash64(key, kSeed | Raw(kind)) ^
+                 (uint64_t{Raw(topic)} << kTopicShift & kTopicBits)};
 }
 
 void RecentKeys::Add(KeyHash hash, Position position, WallTime stored_at) {
@@ -36,7 +38,7 @@ std::vector<Position> RecentKeys::Find(const KeyScope& scope) const {
     for (const LoadedKeyRun& run : *runs) {
       if (!run.Overlaps(scope)) continue;
       for (const KeyRun::Entry entry : run.entries[run.BucketOf(scope.hash)]) {
-        if (KeyRun::MayBe(entry, scope.hash)) found.push_back(run.PositionOf(entry));
+        if (KeyRun::MayBe(entry, scope)) found.push_back(run.PositionOf(entry));
       }
     }
   }

@@ -14,7 +14,10 @@ namespace settle::store {
 
 enum class KeyKind : uint8_t { kUserKey, kClientId };
 
-// It is stored, so it must never change.
+// It is stored, so it must never change. The topic affects only these bits, so that one search can
+// cover all topics.
+constexpr int kTopicShift = 32;
+constexpr uint64_t kTopicBits = uint64_t{0xFF} << kTopicShift;
 enum class KeyHash : uint64_t {};
 KeyHash HashKey(TopicId topic, KeyKind kind, std::string_view key);
 
@@ -26,6 +29,7 @@ struct TimeRange {
   [[nodiscard]] bool Overlaps(TimeRange other) const {
     return first <= other.last && other.first <= last;
   }
+  [[nodiscard]] bool Contains(WallTime time) const { return Overlaps({time, time}); }
 };
 
 // What a search looks through.
@@ -34,6 +38,7 @@ struct KeyScope {
   TimeRange stored;
   Position first{};
   Position last{};
+  bool any_topic = false;
 };
 
 // Describes the keys of a stretch of the log. This is stored: see base/archive.h.
@@ -55,7 +60,9 @@ struct KeyRun {
   [[nodiscard]] Position PositionOf(Entry entry) const {
     return first + static_cast<uint32_t>(entry);
   }
-  static bool MayBe(Entry entry, KeyHash hash) { return (entry ^ Raw(hash)) >> 32 == 0; }
+  static bool MayBe(Entry entry, const KeyScope& scope) {
+    return ((entry ^ Raw(scope.hash)) & ~(scope.any_topic ? kTopicBits : 0)) >> 32 == 0;
+  }
 };
 
 // A run with its entries: those of each bucket, oldest first.

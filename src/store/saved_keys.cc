@@ -100,7 +100,7 @@ Status SavedKeys::Find(const KeyScope& scope, Patience patience,
     if (!file) continue;
     SETTLE_TRY(file->ReadBucket(run.BucketOf(scope.hash), patience, bucket));
     for (const KeyRun::Entry entry : EntriesIn(bucket) | std::views::reverse) {
-      if (KeyRun::MayBe(entry, scope.hash) && !visit(run.PositionOf(entry))) return {};
+      if (KeyRun::MayBe(entry, scope) && !visit(run.PositionOf(entry))) return {};
     }
   }
   return {};

@@ -7,11 +7,10 @@ namespace {
 
 bool IsMatch(const KeyQuery& query, const wire::StoredMessage& stored) {
   const wire::Message& message = stored.message;
-  if (stored.topic != query.topic || message.queue >= std::ssize(query.begins) ||
-      message.offset < query.begins[message.queue] ||
-      !query.stored.Overlaps({message.stored_at, message.stored_at})) {
-    return false;
-  }
+  const bool in_topic = stored.queued && stored.topic == query.topic &&
+                        message.queue < std::ssize(query.begins) &&
+                        message.offset >= query.begins[message.queue];
+  if (!(in_topic || query.anywhere) || !query.stored.Contains(message.stored_at)) return false;
   bool has_key = false;
   ReadTagAndKeys(message, [&](KeyKind kind, std::string_view key) {
     has_key = has_key || (kind == query.kind && key == query.key);
@@ -42,11 +41,14 @@ Result<Matches> FindMatches(const KeyQuery& query, std::span<const Position> rec
     }
     std::optional<wire::StoredMessage> stored = ReadMessage(*record);
     if (!stored || !IsMatch(query, *stored)) return true;
-    if (matches.count > 0 && matches.messages.size() + record->size() > query.max_bytes) {
-      return false;
+    if (!query.anywhere) {
+      if (matches.count > 0 && matches.messages.size() + record->size() > query.max_bytes) {
+        return false;
+      }
+      stored->message.store_host = query.store_host;
+      wire::AppendMessage(matches.messages, stored->message);
     }
-    stored->message.store_host = query.store_host;
-    wire::AppendMessage(matches.messages, stored->message);
+    matches.positions.push_back(position);
     return ++matches.count < query.max_messages;
   };
 

@@ -41,13 +41,18 @@ struct KeyQuery {
   int max_messages = 1;
   size_t max_bytes = 0;  // The first message may exceed this.
   Address store_host;
+  // Takes all that the log has, of any topic, in a queue or not, and gives only their positions.
+  bool anywhere = false;
 
-  [[nodiscard]] KeyScope Scope() const { return {HashKey(topic, kind, key), stored, first, last}; }
+  [[nodiscard]] KeyScope Scope() const {
+    return {HashKey(topic, kind, key), stored, first, last, anywhere};
+  }
 };
 
 struct Matches {
   std::string messages;  // Newest first, in the form that a pull returns.
   int count = 0;
+  std::vector<Position> positions;
 };
 
 // Reads each message that the indexes suggest, and keeps those that really match. `recent` is what
