@@ -52,12 +52,13 @@ settle_room(node USES settle_broker settle_store)
 settle_room(remoting USES settle_node settle_net)
 settle_room(http USES settle_node settle_net PRIVATE Boost::url)
 settle_embed(settle_http ${PROJECT_SOURCE_DIR}/src/http/openapi.json)
+settle_room(offline USES settle_node settle_net)
 settle_room(callback USES settle_node settle_http_client)
 settle_room(outbox USES settle_node settle_sql_url)
 settle_room(bench USES settle_client)
 settle_room(demo USES settle_api_client settle_net settle_once settle_sql_sqlite settle_wire)
 settle_room(cli USES settle_remoting settle_http settle_outbox settle_callback settle_bench
-            settle_demo settle_api_client settle_lock_settle
+            settle_demo settle_offline settle_api_client settle_lock_settle
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -20,7 +20,9 @@ int main(int argc, char** argv) {
       .options = {remote.ServerOption()},
       .subcommands = {cli::ServeCommand(), cli::OutboxCommand(remote), cli::CallbackCommand(remote),
                       cli::ParkedCommand(remote), cli::LockCommand(remote),
-                      cli::AuditCommand(remote), cli::DemoCommand(), cli::BenchCommand()}};
+                      cli::AuditCommand(remote), cli::BackupCommand(remote), cli::RestoreCommand(),
+                      cli::CheckCommand(), cli::RepairCommand(), cli::DemoCommand(),
+                      cli::BenchCommand()}};
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
                              std::cerr);
 }

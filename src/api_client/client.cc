@@ -70,16 +70,25 @@ Result<json::value> Client::Delete(std::string_view path) {
 }
 
 Result<json::value> Client::Call(http_client::Request request) {
+  SETTLE_ASSIGN(const std::string bytes, CallForBytes(std::move(request)));
+  json::error_code not_json;
+  json::value body = json::parse(bytes, not_json);
+  if (!not_json) return body;
+  return Fail(Code::kUnknownOutcome, "{} answered, but not as Settle does: {}", *base_url_,
+              Quoted(bytes));
+}
+
+Result<std::string> Client::CallForBytes(http_client::Request request) {
   SETTLE_TRY(base_url_);
   request.url.insert(0, *base_url_);
-  const Result<http_client::Reply> reply = client_.Send(std::move(request));
+  Result<http_client::Reply> reply = client_.Send(std::move(request));
   if (!reply) {
     return Fail(reply.error().code, "no answer from Settle at {}: {}", *base_url_,
                 reply.error().message);
   }
+  if (reply->status / 100 == 2) return std::move(reply->body);
   json::error_code not_json;
-  json::value body = json::parse(reply->body, not_json);
-  if (!not_json && reply->status / 100 == 2) return body;
+  const json::value body = json::parse(reply->body, not_json);
   if (std::optional<Error> problem = ProblemIn(body)) return Fail(std::move(*problem));
   // A proxy that gave up, perhaps.
   return Fail(Code::kUnknownOutcome, "{} answered with status {}, and not as Settle does: {}",

@@ -35,6 +35,9 @@ class Client {
   // For any other request. Its `url` is a path.
   Result<boost::json::value> Call(http_client::Request request);
 
+  // For a reply that is not JSON.
+  Result<std::string> CallForBytes(http_client::Request request);
+
   [[nodiscard]] const Result<std::string>& base_url() const { return base_url_; }
 
   // Makes the call in progress, and every later one, fail at once.

@@ -209,8 +209,9 @@ struct Applier {
   void operator()(const LockSet& set) const {
     if (!set.lock) {
       state.locks.erase(set.name);
-    } else if (Lock& lock = state.locks[set.name] = *set.lock; lock.token == Position{}) {
-      lock.token = position;
+    } else {
+      state.locks[set.name] = *set.lock;
+      state.last_token = std::max(state.last_token, set.lock->token);
     }
   }
 

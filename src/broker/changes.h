@@ -207,8 +207,12 @@ struct Attempted {
   Attempt attempt;
 };
 
+// Greater than every earlier one, and no less than the time in microseconds. So it grows even when
+// the log goes back, as in a restore, and still fits a double.
+enum class FencingToken : uint64_t {};
+
 struct Lock {
-  Position token{};  // Of the record that granted it; zero in that record itself.
+  FencingToken token{};
   std::string secret_hash;
   std::string holder;
   WallTime granted_at;

@@ -25,7 +25,7 @@ constexpr std::string_view kFirstLockName = " ";
 
 struct Claimed {
   std::optional<std::string> result;  // If the request has been carried out already.
-  Position token{};                   // If not, it is now the caller's to carry out.
+  FencingToken token{};               // If not, it is now the caller's to carry out.
 };
 
 // Fails with kConflict if another worker is on it, and with kMismatch if the key is that of a

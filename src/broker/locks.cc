@@ -23,6 +23,11 @@ tl::unexpected<Error> NotHolder() {
   return Fail(Code::kConflict, "it is not held with this secret: it has expired or been released");
 }
 
+FencingToken NextToken(const Decision& decision) {
+  const auto micros = static_cast<uint64_t>(std::max<int64_t>(ToMillis(decision.now), 0) * 1000);
+  return FencingToken{std::max(Raw(decision.state.last_token) + 1, micros)};
+}
+
 const Lock* RecordLock(const Decision& decision, const std::string& name, Lock lock) {
   decision.journal.Record(LockSet{name, std::move(lock)});
   return FindIn(decision.state.locks, name);
@@ -71,7 +76,8 @@ Result<const Lock*> AcquireLock(const Decision& decision, const LockRequest& req
     return Fail(Code::kUnavailable, "{} locks and claims are held, which is the limit", kMaxLocks);
   }
   return RecordLock(decision, request.name,
-                    {.secret_hash = Sha256(request.secret),
+                    {.token = NextToken(decision),
+                     .secret_hash = Sha256(request.secret),
                      .holder = request.holder,
                      .granted_at = decision.now,
                      .term = request.term,

@@ -96,6 +96,7 @@ struct State {
   bool draining = false;
   Catalog<Source> sources;
   std::map<std::string, Lock, std::less<>> locks;
+  FencingToken last_token{};
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

@@ -11,6 +11,9 @@ class Remote;
 Command ServeCommand();
 Command DemoCommand();
 Command BenchCommand();
+Command CheckCommand();
+Command RepairCommand();
+Command RestoreCommand();
 
 // These call a server. `remote` must outlive them.
 Command OutboxCommand(Remote& remote);
@@ -18,5 +21,6 @@ Command CallbackCommand(Remote& remote);
 Command ParkedCommand(Remote& remote);
 Command LockCommand(Remote& remote);
 Command AuditCommand(Remote& remote);
+Command BackupCommand(Remote& remote);
 
 }  // namespace settle::cli

@@ -8,7 +8,6 @@
 #include "base/api.h"
 #include "base/logging.h"
 #include "base/posix_disk.h"
-#include "base/thread_pool.h"
 #include "callback/dispatcher.h"
 #include "callback/settings.h"
 #include "http/connection.h"
@@ -18,6 +17,7 @@
 #include "outbox/relays.h"
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
+#include "store/threads.h"
 
 namespace settle::cli {
 namespace {
@@ -70,7 +70,7 @@ class Server {
 
   ~Server() {
     streams_.CloseAll();
-    for (ThreadPool* threads : {&log_writer_, &readers_, &maintenance_, &cleaner_}) threads->Stop();
+    threads_.Stop();
   }
 
   Status Run() {
@@ -132,8 +132,7 @@ class Server {
   }
 
   Status OpenNode() {
-    const store::Machine machine{*disk_,   *databases_,  loop_,   log_writer_,
-                                 readers_, maintenance_, cleaner_};
+    const store::Machine machine = threads_.With(*disk_, *databases_);
     const auto on_failure = [this](const Error& error) {
       outcome_ = WithCure(error, "nothing acknowledged is lost: check the disk, then start again");
       loop_.Stop();
@@ -204,10 +203,7 @@ class Server {
   Settings settings_;
   SystemClock clock_;
   net::EventLoop loop_;
-  ThreadPool log_writer_{loop_, "log-writer", 1};
-  ThreadPool readers_{loop_, "reader", 3};
-  ThreadPool maintenance_{loop_, "maintenance", 1};
-  ThreadPool cleaner_{loop_, "cleaner", 1};
+  store::Threads threads_{loop_};
   std::unique_ptr<Disk> disk_;
   std::unique_ptr<store::DatabaseEngine> databases_;
   std::unique_ptr<node::Node> node_;

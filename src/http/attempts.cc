@@ -1,9 +1,9 @@
 #include "http/attempts.h"
 
 #include "base/text.h"
+#include "base/times.h"
 #include "http/handlers.h"
 #include "http/paging.h"
-#include "http/times.h"
 
 namespace settle::http {
 namespace {

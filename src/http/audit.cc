@@ -1,9 +1,9 @@
 #include "http/audit.h"
 
+#include "base/times.h"
 #include "http/handlers.h"
 #include "http/paging.h"
 #include "http/parked.h"
-#include "http/times.h"
 
 namespace settle::http {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "base/durations.h"
 #include "base/text.h"
+#include "base/times.h"
 #include "broker/groups.h"
 #include "broker/names.h"
 #include "http/filters.h"
 #include "http/handlers.h"
 #include "http/paging.h"
-#include "http/times.h"
 
 namespace settle::http {
 namespace {

@@ -63,6 +63,11 @@ Status HandleListAudit(Call& call);
 // outboxes.cc
 Status HandleListOutboxes(Call& call);
 
+// backups.cc
+Status HandleBeginBackup(Call& call);
+Status HandleReadBackup(Call& call);
+Status HandleEndBackup(Call& call);
+
 // openapi.cc
 Status HandleOpenApi(Call& call);
 

@@ -1,8 +1,8 @@
 #include "base/text.h"
+#include "base/times.h"
 #include "http/audit.h"
 #include "http/handlers.h"
 #include "http/paging.h"
-#include "http/times.h"
 
 namespace settle::http {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "base/base64.h"
+#include "base/times.h"
 #include "base/utf8.h"
-#include "http/times.h"
 #include "wire/compression.h"
 #include "wire/edited_message.h"
 

@@ -1,11 +1,11 @@
 #include "http/parked.h"
 
+#include "base/times.h"
 #include "http/attempts.h"
 #include "http/audit.h"
 #include "http/handlers.h"
 #include "http/message_json.h"
 #include "http/paging.h"
-#include "http/times.h"
 #include "wire/edited_message.h"
 
 namespace settle::http {

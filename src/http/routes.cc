@@ -48,6 +48,9 @@ std::span<const Route> AllRoutes() {
       {"GET",    "/v1/audit",                                 kQuery,    HandleListAudit},
 
       {"GET",    "/v1/outboxes",                              kQuery,    HandleListOutboxes},
+      {"POST",   "/v1/backups",                               kJsonBody, HandleBeginBackup},
+      {"GET",    "/v1/backups/{id}/{piece}",                  kQuery,    HandleReadBackup},
+      {"DELETE", "/v1/backups/{id}",                          kQuery,    HandleEndBackup},
       {"GET",    "/v1/openapi.json",                          kQuery,    HandleOpenApi},
   });
   // clang-format on

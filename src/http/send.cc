@@ -1,9 +1,9 @@
+#include "base/times.h"
 #include "broker/keys.h"
 #include "broker/names.h"
 #include "broker/sending.h"
 #include "broker/storing.h"
 #include "http/handlers.h"
-#include "http/times.h"
 #include "node/lookups.h"
 #include "wire/properties.h"
 

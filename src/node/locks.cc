@@ -167,7 +167,7 @@ void Locks::ServeLine(const broker::Decision& decision, const std::string& name)
 
 // A waiter can leave while its grant is on its way to the disk. If anyone has used the secret
 // since, the grant has been heard of.
-void Locks::PassOnIfGone(const Waiter& waiter, Position token) {
+void Locks::PassOnIfGone(const Waiter& waiter, broker::FencingToken token) {
   ledger_.gate().After([this, waiter, token] {
     if (!waiter.peer->closed()) return;
     ledger_.DecideWhenRoom([this, name = waiter.request.name, token](const auto& decision) {

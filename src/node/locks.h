@@ -16,7 +16,7 @@
 namespace settle::node {
 
 struct Grant {
-  Position token{};
+  broker::FencingToken token{};
   std::string secret;
   size_t entries = 0;
 
@@ -27,7 +27,7 @@ struct Grant {
 
 struct HeldLock {
   std::string name;
-  Position token{};
+  broker::FencingToken token{};
   std::string holder;
   WallTime granted_at;
   size_t entries = 0;
@@ -89,7 +89,7 @@ class Locks final : private Ledger::Observer {
   [[nodiscard]] MonoTime EndOf(const std::string& name) const;
   [[nodiscard]] Grant GrantOf(const std::string& name, std::string secret, MonoTime asked_at) const;
   void ServeLine(const broker::Decision& decision, const std::string& name);
-  void PassOnIfGone(const Waiter& waiter, Position token);
+  void PassOnIfGone(const Waiter& waiter, broker::FencingToken token);
   void ExpireDue();
   void DismissLate();
 

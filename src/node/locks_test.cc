@@ -47,6 +47,7 @@ TEST_F(LocksTest, OnlyTheMonotonicClockCountsAndARestartGivesAFullTerm) {
   machine.Pass(2s);
   EXPECT_FALSE(IsHeld());
   CutPowerAndRestart();
+  machine.clock.Leap(-48h);
   EXPECT_GT(Done(Acquire()).token, first.token);
 }
 

@@ -35,6 +35,7 @@ void Node::Tick() {
   sources.Tick();
   locks.Tick();
   retention.Tick();
+  backups.Tick();
   ledger.Tick();
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "node/backups.h"
 #include "node/claims.h"
 #include "node/config.h"
 #include "node/conflicts.h"
@@ -88,6 +89,7 @@ struct Node {
   Locks locks{ledger};
   Claims claims{ledger, locks};
   Retention retention{ledger, offsets, sessions};
+  Backups backups{ledger, disk, offsets, retention};
 };
 
 }  // namespace settle::node

@@ -17,27 +17,6 @@ constexpr const char* kWorkingTables = "tables";
 constexpr const char* kUnfinished = "checkpoints/unfinished";
 constexpr size_t kKept = 2;
 
-std::string PathOf(Position position) {
-  return fmt::format("{}/{}", kDirectory, PositionName(position));
-}
-
-// Oldest first.
-Result<std::vector<Position>> ListCheckpoints(Disk& disk) {
-  SETTLE_ASSIGN(const auto names, disk.List(kDirectory));
-  std::vector<Position> positions;
-  for (const std::string& name : names) {
-    if (const auto position = ParsePositionName(name)) positions.push_back(*position);
-  }
-  return positions;
-}
-
-Status RemoveCheckpoint(Disk& disk, Position position) {
-  SETTLE_TRY(disk.Remove(kUnfinished));
-  SETTLE_TRY(disk.Rename(PathOf(position), kUnfinished));
-  SETTLE_TRY(disk.SyncDirectory(kDirectory));
-  return disk.Remove(kUnfinished);
-}
-
 Status SetUp(Disk& disk, DatabaseEngine& databases, uint64_t log_id) {
   SETTLE_ASSIGN(const auto names, disk.List(Segments::kDirectory));
   for (const std::string& name : names) {
@@ -52,8 +31,31 @@ Status SetUp(Disk& disk, DatabaseEngine& databases, uint64_t log_id) {
   return PublishCheckpoint(disk, {.log_id = log_id}, *tables);
 }
 
-Result<RestoredCheckpoint> Restore(Disk& disk, DatabaseEngine& databases, Position position) {
-  const std::string path = PathOf(position);
+}  // namespace
+
+std::string CheckpointPath(Position position) {
+  return fmt::format("{}/{}", kDirectory, PositionName(position));
+}
+
+Result<std::vector<Position>> ListCheckpoints(Disk& disk) {
+  SETTLE_ASSIGN(const auto names, disk.List(kDirectory));
+  std::vector<Position> positions;
+  for (const std::string& name : names) {
+    if (const auto position = ParsePositionName(name)) positions.push_back(*position);
+  }
+  return positions;
+}
+
+Status RemoveCheckpoint(Disk& disk, Position position) {
+  SETTLE_TRY(disk.Remove(kUnfinished));
+  SETTLE_TRY(disk.Rename(CheckpointPath(position), kUnfinished));
+  SETTLE_TRY(disk.SyncDirectory(kDirectory));
+  return disk.Remove(kUnfinished);
+}
+
+Result<RestoredCheckpoint> OpenCheckpoint(Disk& disk, DatabaseEngine& databases,
+                                          Position position) {
+  const std::string path = CheckpointPath(position);
   SETTLE_ASSIGN(const std::string bytes, ReadSealedFile(disk, path + "/state"));
   std::optional<Checkpoint> checkpoint = Decode<Checkpoint>(bytes);
   if (!checkpoint || checkpoint->mark.position != position) {
@@ -64,10 +66,19 @@ Result<RestoredCheckpoint> Restore(Disk& disk, DatabaseEngine& databases, Positi
   return RestoredCheckpoint{std::move(*checkpoint), std::move(tables)};
 }
 
-}  // namespace
+Status AmendCheckpoint(Disk& disk, const Checkpoint& checkpoint) {
+  const std::string path = CheckpointPath(checkpoint.mark.position);
+  SETTLE_TRY(WriteSealedFile(disk, path + "/amended", Encode(checkpoint)));
+  SETTLE_TRY(disk.Rename(path + "/amended", path + "/state"));
+  return disk.SyncDirectory(path);
+}
 
 Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databases,
                                              uint64_t new_log_id) {
+  if (disk.List(kRestoringDirectory)) {
+    return Fail(Code::kConflict, "a restore into {} was cut short: run it again",
+                disk.FullPath(""));
+  }
   SETTLE_TRY(disk.MakeDirectory(kDirectory));
   SETTLE_TRY(disk.MakeDirectory(Segments::kDirectory));
   // The last process may have died between a change and its sync.
@@ -80,10 +91,10 @@ Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databas
   }
 
   const Position newest = positions.back();
-  Result<RestoredCheckpoint> restored = Restore(disk, databases, newest);
+  Result<RestoredCheckpoint> restored = OpenCheckpoint(disk, databases, newest);
   if (!restored && restored.error().code == Code::kCorrupt && positions.size() > 1) {
     LogWarning("{}; starting from the checkpoint before it", restored.error().message);
-    restored = Restore(disk, databases, positions[positions.size() - 2]);
+    restored = OpenCheckpoint(disk, databases, positions[positions.size() - 2]);
     // Left there, it would outlast the good one.
     if (restored) SETTLE_TRY(RemoveCheckpoint(disk, newest));
   }
@@ -91,7 +102,8 @@ Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databas
   return restored;
 }
 
-Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables) {
+Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables,
+                         std::optional<Position> pinned) {
   const Position position = checkpoint.mark.position;
   SETTLE_ASSIGN(std::vector<Position> older, ListCheckpoints(disk));
   if (std::erase(older, position) == 0) {
@@ -101,11 +113,11 @@ Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tab
     SETTLE_TRY(tables.CopyTo(unfinished + "/tables"));
     SETTLE_TRY(WriteSealedFile(disk, unfinished + "/state", Encode(checkpoint)));
     SETTLE_TRY(disk.SyncDirectory(unfinished));
-    SETTLE_TRY(disk.Rename(unfinished, PathOf(position)));
+    SETTLE_TRY(disk.Rename(unfinished, CheckpointPath(position)));
     SETTLE_TRY(disk.SyncDirectory(kDirectory));
   }
   for (const Position old : older | std::views::reverse | std::views::drop(kKept - 1)) {
-    SETTLE_TRY(RemoveCheckpoint(disk, old));
+    if (old != pinned) SETTLE_TRY(RemoveCheckpoint(disk, old));
   }
   return {};
 }

@@ -24,14 +24,29 @@ struct RestoredCheckpoint {
   Position known_synced{};           // The newest checkpoint's position, even if that is damaged.
 };
 
+// While this is in a data directory, a restore into it has not finished.
+constexpr const char* kRestoringDirectory = "restoring";
+
+// Oldest first.
+Result<std::vector<Position>> ListCheckpoints(Disk& disk);
+std::string CheckpointPath(Position position);
+
+// Fails with kCorrupt if it is damaged. Only one may be open at a time.
+Result<RestoredCheckpoint> OpenCheckpoint(Disk& disk, DatabaseEngine& databases, Position position);
+Status RemoveCheckpoint(Disk& disk, Position position);
+
+// Atomically replaces the state of a published one.
+Status AmendCheckpoint(Disk& disk, const Checkpoint& checkpoint);
+
 // Opens the newest checkpoint that is intact. In a directory that has never held a record, it
 // first sets up an empty log with the id `new_log_id`.
 Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databases,
                                              uint64_t new_log_id);
 
-// Publishes a checkpoint atomically, then removes all but the newest two. After kNoSpace it may
-// be tried again.
-// Requires: the log is synced up to its mark, and `tables` holds exactly what came before that.
-Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables);
+// Publishes a checkpoint atomically, then removes all but the newest two and `pinned`. After
+// kNoSpace it may be tried again. Requires: the log is synced up to its mark, and `tables` holds
+// exactly what came before that.
+Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables,
+                         std::optional<Position> pinned = {});
 
 }  // namespace settle::store

@@ -19,40 +19,50 @@ Status RewriteAndSync(Segments& segments, Position from, Position to) {
   return segment.file->Sync();
 }
 
+Status ScanToEnd(Segments& segments, LogFormat format, LogEnd& end,
+                 const std::function<Status(const Record&)>& replay) {
+  LogMark& mark = end.mark;
+  if (segments.BaseOf(mark.position) != mark.segment) return Fail(segments.Missing(mark.segment));
+  LogScanner scanner(segments, format, mark.position);
+  while (true) {
+    SETTLE_ASSIGN(const auto batch, scanner.Next());
+    if (!batch) break;
+    for (const Record& record : batch->records) SETTLE_TRY(replay(record));
+    end.synced = std::max(end.synced, batch->header.synced);
+    mark.position = batch->header.end();
+    mark.epoch = batch->header.epoch;
+    if (batch->header.closes_segment) mark.segment = mark.position;
+  }
+  SETTLE_ASSIGN(const bool vouched, scanner.LaterBatchVouches());
+  if (vouched || mark.position < end.synced) return Fail(segments.Damage(scanner.fault()));
+  return {};
+}
+
+}  // namespace
+
+LogEnd FindLogEnd(Segments& segments, LogFormat format, const LogMark& from, Position known_synced,
+                  const std::function<Status(const Record&)>& replay) {
+  LogEnd end{from, std::max(from.position, known_synced)};
+  end.status = ScanToEnd(segments, format, end, replay);
+  return end;
+}
+
 // Old bytes left beyond the end could pass for part of a new batch that is torn in its turn.
-Status CutAt(Segments& segments, const LogMark& end) {
+Status CutLog(Segments& segments, const LogMark& end) {
   SETTLE_TRY(segments.RemoveAfter(end.segment));
   SETTLE_ASSIGN(const auto segment, segments.Open(end.segment, Access::kDirect));
   SETTLE_TRY(segment.file->Truncate(end.position - end.segment));
   return segment.file->Sync();
 }
 
-}  // namespace
-
 Result<LogMark> RecoverLog(Segments& segments, LogFormat format, const LogMark& from,
                            Position known_synced,
                            const std::function<Status(const Record&)>& replay) {
-  if (segments.BaseOf(from.position) != from.segment) return Fail(segments.Missing(from.segment));
-
-  LogMark end = from;
-  Position synced = std::max(from.position, known_synced);
-  LogScanner scanner(segments, format, from.position);
-  while (true) {
-    SETTLE_ASSIGN(const auto batch, scanner.Next());
-    if (!batch) break;
-    for (const Record& record : batch->records) SETTLE_TRY(replay(record));
-    synced = std::max(synced, batch->header.synced);
-    end.position = batch->header.end();
-    end.epoch = batch->header.epoch;
-    if (batch->header.closes_segment) end.segment = end.position;
-  }
-
-  SETTLE_ASSIGN(const bool vouched, scanner.LaterBatchVouches());
-  if (vouched || end.position < synced) return Fail(segments.Damage(scanner.fault()));
-
-  SETTLE_TRY(RewriteAndSync(segments, synced, end.position));
-  SETTLE_TRY(CutAt(segments, end));
-  return end;
+  const LogEnd end = FindLogEnd(segments, format, from, known_synced, replay);
+  SETTLE_TRY(end.status);
+  SETTLE_TRY(RewriteAndSync(segments, end.synced, end.mark.position));
+  SETTLE_TRY(CutLog(segments, end.mark));
+  return end.mark;
 }
 
 }  // namespace settle::store

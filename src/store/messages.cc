@@ -94,6 +94,7 @@ class PageBuilder {
       return Fail(segments_.Damage(entry.position));
     }
     bytes_scanned_ += entry.size;
+    if (IsStandIn(*stored)) return {};
     if (read_.filter && !read_.filter->Matches(stored->message)) return {};
     stored->message.store_host = read_.store_host;
     wire::AppendMessage(page_.messages, stored->message);
@@ -119,6 +120,7 @@ Result<LoadedMessage> Keep(const Result<Record>& record, const Segments& segment
   auto bytes = std::make_shared<const std::string>(record->payload);
   const auto stored = ReadMessage({record->position, record->kind, *bytes});
   if (!stored) return Fail(segments.Damage(record->position));
+  if (IsStandIn(*stored)) return Fail(Code::kNotFound, "that message was lost to damage");
   return LoadedMessage{*stored, std::move(bytes)};
 }
 

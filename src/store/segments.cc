@@ -9,11 +9,8 @@ namespace {
 constexpr size_t kMostOpenFiles = 64;
 constexpr size_t kMostMappedRecords = 512 * kKiB;
 constexpr const char* kUnfinishedFile = "log/unfinished";
-constexpr std::string_view kCure = "restore it from a copy; Settle never skips or cuts synced data";
-
-std::string PathOf(const Extent& extent) {
-  return fmt::format("{}/{}", Segments::kDirectory, extent.FileName());
-}
+constexpr std::string_view kCure =
+    "restore it from a copy, or see `settle check`; Settle never skips or cuts synced data";
 
 tl::unexpected<Error> Cleaned(Position position) {
   return Fail(Code::kNotFound, "position {} has been cleaned away", Raw(position));
@@ -41,27 +38,43 @@ Result<uint64_t> Segments::Segment::OffsetOf(Position position) const {
   return entry->offset;
 }
 
-Status Segments::Load(Position synced) {
+std::string Segments::PathOf(const Extent& extent) {
+  return fmt::format("{}/{}", kDirectory, extent.FileName());
+}
+
+Status Segments::List(Position synced, bool with_gaps) {
   // The last process may have died between a replacement and its sync.
   SETTLE_TRY(disk_.SyncDirectory(kDirectory));
   SETTLE_TRY(disk_.Remove(kUnfinishedFile));
   SETTLE_ASSIGN(const std::vector<Extent> extents, ListExtents(disk_));
   Position covered{};
   Position cleaned{};
+  const auto add = [this](const Extent& extent) {
+    const std::lock_guard lock(mutex_);
+    extents_[extent.base] = extent;
+  };
   for (const Extent& extent : extents) {
     if (extent.base < cleaned) {
       SETTLE_TRY(disk_.Remove(PathOf(extent)));
       continue;
     }
-    if (covered < std::min(extent.base, synced)) break;
+    if (covered < std::min(extent.base, synced)) {
+      if (!with_gaps) break;
+      add({covered});
+    }
     if (extent.kind == Extent::Kind::kWhole) {
       SETTLE_ASSIGN(const uint64_t size, SizeOf(extent));
       covered = extent.base + size;
     } else {
       covered = cleaned = extent.end;
     }
-    const std::lock_guard lock(mutex_);
-    extents_[extent.base] = extent;
+    add(extent);
+  }
+  if (with_gaps) {
+    // The last extent is always that of a whole segment.
+    if (covered <= cleaned && !extents_.contains(covered)) add({covered});
+    if (!extents_.contains(Position{})) add({});
+    return {};
   }
   if (covered < synced || !extents_.contains(Position{})) {
     return Fail(Missing(covered < synced ? covered : Position{}));
@@ -178,14 +191,19 @@ std::optional<Position> Segments::BaseAfter(Position position) const {
   return after->first;
 }
 
-std::vector<Extent> Segments::Before(Position position) const {
+std::vector<Extent> Segments::All() const {
   const std::lock_guard lock(mutex_);
-  std::vector<Extent> before;
+  std::vector<Extent> all;
   for (const auto& [base, extent] : extents_) {
-    if (base > position) break;
-    if (!before.empty()) before.back().end = base;
-    before.push_back(extent);
+    if (!all.empty()) all.back().end = base;
+    all.push_back(extent);
   }
+  return all;
+}
+
+std::vector<Extent> Segments::Before(Position position) const {
+  std::vector<Extent> before = All();
+  std::erase_if(before, [position](const Extent& extent) { return extent.base > position; });
   before.pop_back();
   return before;
 }

@@ -31,11 +31,16 @@ class Segments {
     [[nodiscard]] Result<uint64_t> OffsetOf(Position position) const;
   };
 
+  static std::string PathOf(const Extent& extent);
+
   explicit Segments(Disk& disk) : disk_(disk) {}
 
   // Lists the files, and removes those that an interrupted cleaning had replaced. Fails with
   // kCorrupt if one before `synced` is missing or short.
-  Status Load(Position synced);
+  Status Load(Position synced) { return List(synced, /*with_gaps=*/false); }
+
+  // The same, but a stretch with no file gets an extent all the same, which fails to open.
+  Status LoadWithGaps(Position synced) { return List(synced, /*with_gaps=*/true); }
 
   // Makes an empty segment, durably.
   Result<Segment> Create(Position base);
@@ -53,6 +58,9 @@ class Segments {
   [[nodiscard]] Position BaseOf(Position position) const;
   [[nodiscard]] std::optional<Position> BaseAfter(Position position) const;
 
+  // Every extent, in order. The last has no end.
+  [[nodiscard]] std::vector<Extent> All() const;
+
   // The extents that end by `position`, in order.
   [[nodiscard]] std::vector<Extent> Before(Position position) const;
   [[nodiscard]] Result<uint64_t> SizeOf(const Extent& extent) const;
@@ -66,6 +74,8 @@ class Segments {
     Segment segment;
     Access access{};
   };
+
+  Status List(Position synced, bool with_gaps);
 
   // Requires the lock.
   [[nodiscard]] const Extent& ExtentOf(Position position) const;

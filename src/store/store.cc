@@ -116,10 +116,10 @@ void Store::PublishCheckpoint() {
   pending.awaiting_sync = log_.synced() < pending.checkpoint.mark.position;
   if (pending.awaiting_sync) return log_.RequestSync();
 
-  const auto publish = [this, &pending]() -> Status {
+  const auto publish = [this, &pending, pinned = pinned_]() -> Status {
     SETTLE_TRY(indexes_.Save(pending.indexes, segments_));
     SETTLE_TRY(tables_.database().Write(*pending.rows));
-    return store::PublishCheckpoint(machine_.disk, pending.checkpoint, tables_.database());
+    return store::PublishCheckpoint(machine_.disk, pending.checkpoint, tables_.database(), pinned);
   };
   RunThen(machine_.maintenance, publish, [this](const Status& s) { OnPublished(s); });
 }
@@ -155,6 +155,7 @@ void Store::FindCuts(std::vector<CutBounds> bounds,
 
 void Store::Clean(Needs needs, std::function<void(Status)> done) {
   SETTLE_CHECK(needs.as_of <= published_);
+  if (pinned_) return machine_.loop.Post([done = std::move(done)] { done({}); });
   const Position bound = std::min(older_published_, needs.as_of);
   RunThen(
       machine_.cleaner,
@@ -163,6 +164,17 @@ void Store::Clean(Needs needs, std::function<void(Status)> done) {
         if (IsDiskFull(status)) reserve_.Release();
         done(status);
       });
+}
+
+void Store::StopCleaning(Task done) {
+  pinned_ = published_;
+  machine_.cleaner.Run([] {}, std::move(done));
+}
+
+void Store::Pin(std::function<void(Result<Snapshot>)> done) {
+  pinned_ = published_;
+  const auto list = [this, at = published_] { return ListSnapshot(machine_.disk, segments_, at); };
+  RunThen(machine_.cleaner, list, std::move(done));
 }
 
 }  // namespace settle::store

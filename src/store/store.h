@@ -13,6 +13,7 @@
 #include "store/messages.h"
 #include "store/options.h"
 #include "store/reserve.h"
+#include "store/snapshot.h"
 #include "store/tables.h"
 
 namespace settle::store {
@@ -56,6 +57,7 @@ class Store {
 
   [[nodiscard]] Headroom headroom() const { return reserve_.headroom(); }
   [[nodiscard]] Loop& loop() { return machine_.loop; }
+  [[nodiscard]] Worker& readers() { return machine_.readers; }
   [[nodiscard]] const Log& log() const { return log_; }
   [[nodiscard]] Tables& tables() { return tables_; }
   [[nodiscard]] Messages& messages() { return messages_; }
@@ -87,6 +89,13 @@ class Store {
   void FindCuts(std::vector<CutBounds> bounds, std::function<void(Result<std::vector<Cut>>)> done);
   void Clean(Needs needs, std::function<void(Status)> done);
 
+  // Between them these keep a snapshot's files as they are, until Unpin(). Each calls `done` from
+  // the loop. Pin() lists the newest checkpoint, which must have begun after StopCleaning() was
+  // done: cleaning goes by the newest tables.
+  void StopCleaning(Task done);
+  void Pin(std::function<void(Result<Snapshot>)> done);
+  void Unpin() { pinned_.reset(); }
+
  private:
   struct PendingCheckpoint {
     Checkpoint checkpoint;
@@ -112,6 +121,7 @@ class Store {
   Position checkpointed_;
   Position published_;
   Position older_published_{};  // Recovery may start there, so nothing after it is cleaned.
+  std::optional<Position> pinned_;
   std::optional<PendingCheckpoint> pending_;
   bool write_failed_ = false;  // For want of space, at the last attempt; and so the next.
   bool publish_failed_ = false;

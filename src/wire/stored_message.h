@@ -24,4 +24,8 @@ struct StoredMessage {
   [[nodiscard]] QueueId queue() const { return {topic, message.queue}; }
 };
 
+// A repair leaves one of these in the place of each message that damage has destroyed, so that
+// offsets stay as they were. Readers pass over it. No real message has an empty body.
+inline bool IsStandIn(const StoredMessage& stored) { return stored.message.body.empty(); }
+
 }  // namespace settle::wire

@@ -1,4 +1,4 @@
-#include "http/times.h"
+#include "base/times.h"
 
 #include <fmt/chrono.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace settle::http {
+namespace settle {
 
 std::string TimeText(WallTime time) {
   constexpr int64_t kEndOfYear9999 = 253'402'300'799'999;
@@ -38,4 +38,4 @@ std::optional<WallTime> ParseTime(std::string_view text) {
   return FromMillis((seconds * 1000) + ParseNumber<int>(fraction).value_or(0));
 }
 
-}  // namespace settle::http
+}  // namespace settle
