@@ -47,6 +47,14 @@ void Ledger::Tick() {
   CheckpointIfDue();
 }
 
+void Ledger::AfterSync(Task task) {
+  if (store_->log().synced() >= gate_.Now()) return gate_.After(std::move(task));
+  waiting_for_sync_.emplace_back(gate_.Now(), [this, task = std::move(task), ticket = gate_.Now()] {
+    gate_.Admits(ticket) ? task() : gate_.After(task);
+  });
+  if (!config_.store.sync_every_write) store_->RequestSync();
+}
+
 // The checkpoint begins with the next write's progress, since a decision may be under way now.
 void Ledger::AfterCheckpoint(Task task) {
   waiting_for_checkpoint_.emplace_back(gate_.Now(), std::move(task));
@@ -78,6 +86,7 @@ void Ledger::OnProgress(const Status& status) {
   }
   // With one replica, durable is committed.
   gate_.Advance(store_->log().durable());
+  RunUpTo(store_->log().synced(), waiting_for_sync_);
   CheckpointIfDue();
   while (HasRoom() && !waiting_for_room_.empty()) {
     const Task task = std::move(waiting_for_room_.front());
@@ -86,14 +95,17 @@ void Ledger::OnProgress(const Status& status) {
   }
 }
 
-void Ledger::CheckpointIfDue() {
-  auto& waiting = waiting_for_checkpoint_;
-  while (!waiting.empty() && waiting.front().first <= store_->published()) {
-    const Task task = std::move(waiting.front().second);
-    waiting.pop_front();
+void Ledger::RunUpTo(Position reached, Line& line) {
+  while (!line.empty() && line.front().first <= reached) {
+    const Task task = std::move(line.front().second);
+    line.pop_front();
     task();
   }
-  const bool due = !waiting.empty() || store_->NeedsCheckpoint();
+}
+
+void Ledger::CheckpointIfDue() {
+  RunUpTo(store_->published(), waiting_for_checkpoint_);
+  const bool due = !waiting_for_checkpoint_.empty() || store_->NeedsCheckpoint();
   if (!due || store_->checkpointing() || !store_->changed()) return;
   store_->BeginCheckpoint(state_.Save(), /*last=*/closed_);
   gate_.After([this] { store_->PublishCheckpoint(); });

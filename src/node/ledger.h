@@ -75,6 +75,9 @@ class Ledger {
 
   void Tick();
 
+  // As Gate::After(), but it also waits for a sync, even if acknowledgements do not.
+  void AfterSync(Task task);
+
   // Runs `task`, on a later turn, when a checkpoint holds all the decisions so far.
   // Requires: one is newer than the last checkpoint.
   void AfterCheckpoint(Task task);
@@ -102,6 +105,10 @@ class Ledger {
     Ledger& ledger_;
   };
 
+  using Line = std::deque<std::pair<Gate::Ticket, Task>>;
+
+  static void RunUpTo(Position reached, Line& line);
+
   broker::Decision MakeDecision() {
     return {state_, config_.rules, clock_.Wall(), store_->headroom(), journal_, keys_};
   }
@@ -121,7 +128,8 @@ class Ledger {
   Journal journal_{*this};
   std::vector<Observer*> observers_;
   std::deque<Task> waiting_for_room_;
-  std::deque<std::pair<Gate::Ticket, Task>> waiting_for_checkpoint_;
+  Line waiting_for_sync_;
+  Line waiting_for_checkpoint_;
   bool closed_ = false;
 };
 

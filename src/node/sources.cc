@@ -33,7 +33,10 @@ void Sources::Relay(broker::SourceId source, std::vector<broker::SourceRow> rows
       [this, batch](const broker::Decision& decision) {
         return RelaySome(decision, *batch).map([&batch] { return std::move(batch->fates); });
       },
-      ledger_.gate().Behind(std::move(done)));
+      // The relay is about to delete the only other copy.
+      [this, done = std::move(done)](Result<std::vector<broker::RowFate>> fates) {
+        ledger_.AfterSync([done, fates = std::move(fates)] { done(fates); });
+      });
 }
 
 // After kBusy it goes on from where it stopped.

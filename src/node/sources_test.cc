@@ -101,6 +101,17 @@ TEST_F(SourcesTest, ARowsKeyLastsAWholeWindowFromWhenItLeavesItsTable) {
   EXPECT_FALSE(Send("1", {{"IDEMPOTENCY_KEY", "1"}}).repeat);
 }
 
+TEST_F(SourcesTest, ARowIsSyncedBeforeItsRelayHearsEvenIfSendsAreNot) {
+  machine.config.store.sync_every_write = false;
+  StopAndRestart();
+  Open({"bank"});
+  for (int row = 0; row < 10; ++row) {
+    Relay({Keyed(Row(std::to_string(row)))});
+    CutPowerAndRestart();
+  }
+  EXPECT_THAT(BodiesIn(), SizeIs(10));
+}
+
 TEST_F(SourcesTest, MessagesAreKeptForTheFirstGroupToCome) {
   machine.config.rules.young_queue_bytes = 0;
   StopAndRestart();

@@ -53,6 +53,7 @@ class Store {
   void Append(wire::StoredMessage& stored);
   Position AppendChange(std::string_view change);
 
+  void RequestSync() { log_.RequestSync(); }
   void Tick(MonoTime now);
 
   [[nodiscard]] Headroom headroom() const { return reserve_.headroom(); }
