@@ -4,7 +4,7 @@ import resource
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import api
@@ -19,15 +19,14 @@ from trials import QUIET_SECONDS, new_topic
 
 
 def posting_rows(server: Server) -> list[Sample]:
-    """The poller's whole job: from rows in PostgreSQL to the endpoint."""
+    """The poller's whole job. The relay starts a few milliseconds before the callback."""
     if server.contender == POLLER:
         return [run_poller(server, POSTGRES, "poll-post")]
     topic = new_topic("posted")
     with outbox_database(POSTGRES, server.settings) as database:
         fill_outbox(database, topic, server.settings.callbacks)
-        with _endpoint(server, topic) as sample, server.relaying(database.url):
-            run_go("await-empty", database=database.url)
-    return [sample]
+        with server.relaying(database.url), _endpoint(server, topic) as await_rows:
+            return [await_rows()]
 
 
 def posting_backlog(server: Server) -> list[Sample]:
@@ -40,8 +39,10 @@ def posting_beside_dead_endpoints(server: Server) -> list[Sample]:
     """The dead ones have the same backlog waiting for them as the healthy one."""
     topic = _new_backlog(server)
     baselines = _post_repeatedly(server, topic)
-    with _dead_urls(server.settings.dead_endpoints) as urls, PeakWatch(server.pids) as watch:
-        names = [_add_callback(server, topic, url) for url in urls]
+    with ExitStack() as stack:
+        watch = stack.enter_context(PeakWatch(server.pids))
+        urls = stack.enter_context(_dead_urls(server.settings.dead_endpoints))
+        names = [stack.enter_context(_callback(server, topic, url)) for url in urls]
         time.sleep(QUIET_SECONDS)
         samples = _post_repeatedly(server, topic)
         for refusing in names[::2]:
@@ -61,31 +62,38 @@ def _new_backlog(server: Server) -> str:
 def _post_repeatedly(server: Server, topic: str) -> list[Sample]:
     samples = []
     for _ in range(server.settings.repeats):
-        with _endpoint(server, topic) as sample:
-            samples.append(sample)
+        with _endpoint(server, topic) as await_rows:
+            samples.append(await_rows())
     return samples
 
 
 @contextmanager
-def _endpoint(server: Server, topic: str) -> Iterator[Sample]:
-    """A healthy endpoint with a callback. The block's end waits for it to fill in the sample."""
+def _endpoint(server: Server, topic: str) -> Iterator[Callable[[], Sample]]:
+    """A healthy endpoint with a callback. Gives a function that waits until it has every row."""
     command = go_command("endpoint", rows=server.settings.callbacks)
     with started(command, errors=subprocess.STDOUT) as endpoint:
-        assert endpoint.stdout is not None
-        name = _add_callback(server, topic, endpoint.stdout.readline().strip())
-        sample: Sample = {}
-        yield sample
-        report = endpoint.stdout.read()
-        if endpoint.wait() != 0:
-            raise BenchError(f"the endpoint failed: {report.strip()}")
-    api.call(server, "DELETE", f"/v1/callbacks/{name}")
-    sample.update(parse(report))
+        output = endpoint.stdout
+        assert output is not None
+
+        def await_rows() -> Sample:
+            report = output.readline()
+            if not report.startswith("{"):
+                raise BenchError(f"the endpoint failed: {report.strip()}")
+            return parse(report)
+
+        with _callback(server, topic, output.readline().strip()):
+            yield await_rows
 
 
-def _add_callback(server: Server, topic: str, url: str) -> str:
+@contextmanager
+def _callback(server: Server, topic: str, url: str) -> Iterator[str]:
+    """Gives its name, and removes it before the URL's port can become someone else's."""
     name = new_topic("callback")
     api.call(server, "POST", "/v1/callbacks", {"name": name, "topic": topic, "url": url})
-    return name
+    try:
+        yield name
+    finally:
+        api.call(server, "DELETE", f"/v1/callbacks/{name}")
 
 
 @contextmanager
