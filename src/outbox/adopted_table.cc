@@ -76,11 +76,11 @@ class AdoptedTable final : public Table {
     if (adoption_.topic.empty() && row[kTopicCell].text.empty()) {
       return Fail(Code::kBadMessage, "its {} is empty", adoption_.topic_column);
     }
-    
+
     for (const auto& [name, cell] : {std::pair(property::kTag, kTagCell),
                                      {property::kKeys, kKeysCell},
                                      {property::kIdempotencyKey, kIdempotencyKeyCell}}) {
-      SETTLE_TRY(wire::AddUsersProperty(message.properties, name, row[cell].text));
+      SETTLE_TRY(AddColumn(message.properties, name, row[cell]));
     }
     if (!adoption_.fields.empty() || reader().KindOf(kBodyCell) == sql::Kind::kJson) {
       wire::AppendProperty(message.properties, property::kContentType, "application/json");
@@ -94,7 +94,8 @@ class AdoptedTable final : public Table {
     for (const broker::WriteBack& write_back : write_backs) {
       if (CouldBeHere(write_back.row)) outcomes[write_back.row].Add(write_back);
     }
-    std::erase_if(outcomes, [this](const auto& each) { return !Ends(each) && !Counts(each.second); });
+    std::erase_if(outcomes,
+                  [this](const auto& each) { return !Ends(each) && !Counts(each.second); });
     if (outcomes.empty()) return {};
 
     return connection_.Transact([&]() -> Status {
@@ -211,13 +212,20 @@ Layout LayoutOf(sql::Dialect dialect, const Adoption& adoption) {
   return layout;
 }
 
-Status CheckIdGivesOrder(sql::Connection& connection, const Adoption& adoption, const Reader& reader) {
+Status CheckIdGivesOrder(sql::Connection& connection, const Adoption& adoption,
+                         const Reader& reader) {
   std::optional<int64_t> is_number = reader.KindOf(kIdCell) == sql::Kind::kInteger ? 1 : 0;
   if (connection.dialect() == sql::Dialect::kSqlite) {
-    SETTLE_ASSIGN(is_number, connection.QueryInteger("SELECT type LIKE '%INT%' FROM pragma_table_info(?) WHERE name = ? COLLATE NOCASE", {adoption.table, adoption.id_column}));
+    SETTLE_ASSIGN(
+        is_number,
+        connection.QueryInteger(
+            "SELECT type LIKE '%INT%' FROM pragma_table_info(?) WHERE name = ? COLLATE NOCASE",
+            {adoption.table, adoption.id_column}));
   }
   if (is_number != 0) return {};
-  return Fail(sql::kRefused, "{} is not a whole number, so ordering_key_column needs an order_column", Quoted(adoption.id_column));
+  return Fail(sql::kRefused,
+              "{} is not a whole number, so ordering_key_column needs an order_column",
+              Quoted(adoption.id_column));
 }
 
 }  // namespace

@@ -5,15 +5,15 @@ namespace settle::outbox {
 Status Courier::Launch(Batch batch) {
   just_held_up_.clear();
   SETTLE_TRY(Land());
-  std::vector<broker::SourceRow> messages;
-  messages.reserve(batch.rows.size());
+  std::vector<broker::SourceRow>& messages = batch.messages;
   for (size_t i = 0; i < batch.rows.size(); ++i) {
     if (just_held_up_.contains(batch.rows[i].ordering_key)) continue;
-    known_.Given(batch.rows[i]);
+    if (!marks_) ids_.push_back(messages[i].id);
+    if (rows_.size() < i) messages[rows_.size()] = std::move(messages[i]);
     rows_.push_back(batch.rows[i]);
-    if (!marks_) ids_.push_back(batch.messages[i].id);
-    messages.push_back(std::move(batch.messages[i]));
+    known_.Given(batch.rows[i]);
   }
+  messages.resize(rows_.size());
   if (messages.empty()) return {};
   oldest_ = rows_.front().since;
   fates_ = node_.Relay(std::move(messages));

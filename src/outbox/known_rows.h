@@ -35,6 +35,8 @@ class KnownRows {
   void BeginSweep();
   void EndSweep();
 
+  [[nodiscard]] size_t size() const { return rows_.size(); }
+
   // As of the last sweep.
   [[nodiscard]] size_t parked() const { return last_.parked; }
   [[nodiscard]] std::optional<WallTime> oldest() const { return last_.oldest; }

@@ -4,10 +4,10 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include <algorithm>
-#include <limits>
+#include <array>
 
 #include "base/checksum.h"
+#include "outbox/deletion.h"
 #include "outbox/table.h"
 #include "sql/schema.h"
 #include "wire/properties.h"
@@ -39,8 +39,6 @@ constexpr sql::Spelling kDeliveryTime = {
         "WHEN deliver_at > 'epoch' THEN 9000000000000000 END",
     .mysql = "CAST(UNIX_TIMESTAMP(deliver_at) * 1000 AS SIGNED)"};
 
-constexpr sql::Spelling kUidAsText = {"CAST(uid AS TEXT)", "CAST(uid AS TEXT)", "uid"};
-
 Status AddProperties(std::string_view json, std::string& into) {
   if (json.empty()) return {};
   boost::json::error_code error;
@@ -63,17 +61,18 @@ Status AddProperties(std::string_view json, std::string& into) {
 
 // A version 7 UUID, since the broker stores those more cheaply, in order of time. All that it is
 // made of survives a restore.
-std::string_view KeyOf(sql::Row row, std::array<char, 36>& into) {
+std::array<char, 36> KeyOf(sql::Row row) {
   const auto time = static_cast<uint64_t>(row[kCreatedAt].Integer().value_or(0));
   const auto [high, low] = Hash128(row[kUid].text);
   std::array<uint64_t, 2> halves = {time << 16 | 0x7000 | (high & 0xfff), low >> 2 | 1ULL << 63};
-  char* out = into.data();
+  std::array<char, 36> key{};
+  char* out = key.data();
   for (size_t digit = 0; digit < 32; ++digit) {
     if (digit == 8 || digit == 12 || digit == 16 || digit == 20) *out++ = '-';
     *out++ = "0123456789abcdef"[halves[digit / 16] >> 60];
     halves[digit / 16] <<= 4;
   }
-  return {into.data(), into.size()};
+  return key;
 }
 
 class OwnTable final : public Table {
@@ -94,11 +93,6 @@ class OwnTable final : public Table {
     std::string& properties = message.properties;
     message.topic = row[kTopic].text;
     SETTLE_TRY(AddProperties(row[kProperties].text, properties));
-    std::array<char, 36> own_key{};
-    std::string_view key = row[kIdempotencyKey].text;
-    if (key.empty() && wire::FindProperty(properties, property::kIdempotencyKey).empty()) {
-      key = KeyOf(row, own_key);
-    }
     if (row[kUid].text.empty() || row[kUid].text.size() > kMostUidBytes) {
       return Fail(Code::kBadMessage, "its uid must be left to the column's default");
     }
@@ -106,15 +100,21 @@ class OwnTable final : public Table {
       return Fail(Code::kBadMessage, "its deliver_at is {}, which is not a time",
                   Quoted(row[kDeliverAt].text));
     }
-    SETTLE_TRY(wire::AddUsersProperty(properties, property::kIdempotencyKey, key));
-    SETTLE_TRY(wire::AddUsersProperty(properties, property::kTag, row[kTag].text));
-    SETTLE_TRY(wire::AddUsersProperty(properties, property::kKeys, row[kMessageKeys].text));
+    if (row[kIdempotencyKey].text.empty() &&
+        wire::FindProperty(properties, property::kIdempotencyKey).empty()) {
+      const std::array<char, 36> key = KeyOf(row);
+      wire::AppendProperty(properties, property::kIdempotencyKey, {key.data(), key.size()});
+    }
+    SETTLE_TRY(AddColumn(properties, property::kIdempotencyKey, row[kIdempotencyKey]));
+    SETTLE_TRY(AddColumn(properties, property::kTag, row[kTag]));
+    SETTLE_TRY(AddColumn(properties, property::kKeys, row[kMessageKeys]));
     if (row[kDeliverAt].Integer() > 0) {
       wire::AppendProperty(properties, property::kDeliverAt, row[kDeliverAt].text);
     }
 
     const sql::Cell& body = row[kBody];
-    if (IsPostgres() && body.kind == sql::Kind::kText && sql::IsPostgresHex(body.text)) {
+    if (connection_.dialect() == sql::Dialect::kPostgres && body.kind == sql::Kind::kText &&
+        sql::IsPostgresHex(body.text)) {
       boost::algorithm::unhex(body.text.substr(2), std::back_inserter(message.body));
     } else {
       message.body = body.text;
@@ -128,63 +128,18 @@ class OwnTable final : public Table {
   }
 
   Status Apply(std::span<const broker::WriteBack> write_backs) override {
-    std::vector<Datum> ids;
-    std::vector<Datum> uids;
+    std::vector<OwnRow> rows;
+    rows.reserve(write_backs.size());
     for (const broker::WriteBack& write_back : write_backs) {
       std::string_view uid = write_back.row;
-      const std::string_view id = TakeUntil(uid, ":");
-      if (write_back.kind == broker::WriteBack::Kind::kRetry || !ParseNumber<int64_t>(id)) continue;
-      ids.push_back({sql::Kind::kInteger, std::string(id)});
-      uids.push_back({sql::Kind::kText, std::string(uid)});
+      const std::optional<int64_t> id = ParseNumber<int64_t>(TakeUntil(uid, ":"));
+      if (id && write_back.kind != broker::WriteBack::Kind::kRetry) rows.push_back({*id, uid});
     }
-    if (ids.empty()) return {};
-    if (IsPostgres()) return DeleteInRange(ids, uids);
-    return connection_.Transact([&]() -> Status {
-      for (size_t start = 0; start < ids.size(); start += kRowsInList) {
-        const size_t count = std::min(kRowsInList, ids.size() - start);
-        SETTLE_TRY(DeleteListed(std::span(ids).subspan(start, count),
-                                std::span(uids).subspan(start, count)));
-      }
-      return {};
-    });
+    return DeleteRows(connection_, std::move(rows));
   }
 
  private:
   static constexpr size_t kMostUidBytes = 200;
-  static constexpr size_t kRowsInList = 256;
-
-  [[nodiscard]] bool IsPostgres() const { return connection_.dialect() == sql::Dialect::kPostgres; }
-
-  // IS TRUE makes it one scan that looks each row up in a hash, whatever the statistics say.
-  Status DeleteInRange(std::span<const Datum> ids, std::span<const Datum> uids) {
-    int64_t first = std::numeric_limits<int64_t>::max();
-    int64_t last = std::numeric_limits<int64_t>::min();
-    std::string array;
-    for (size_t i = 0; i < ids.size(); ++i) {
-      if (uids[i].text.size() != 36) continue;  // From when this source was another table.
-      const int64_t id = *ParseNumber<int64_t>(ids[i].text);
-      first = std::min(first, id);
-      last = std::max(last, id);
-      array.append(array.empty() ? "" : ",").append(uids[i].text);
-    }
-    SETTLE_TRY(
-        connection_.Execute("DELETE FROM settle_outbox WHERE id BETWEEN ? AND ? "
-                            "AND (uid IN (SELECT unnest(CAST(? AS UUID[])))) IS TRUE",
-                            {first, last, "{" + array + "}"}));
-    return {};
-  }
-
-  // MySQL must go straight to these rows: a scan would wait at each row that is not yet committed.
-  Status DeleteListed(std::span<const Datum> ids, std::span<const Datum> uids) {
-    const sql::Dialect dialect = connection_.dialect();
-    Clause remove(connection_);
-    remove << (dialect == sql::Dialect::kMysql
-                   ? "DELETE settle_outbox FROM settle_outbox FORCE INDEX (PRIMARY)"
-                   : "DELETE FROM settle_outbox")
-           << " WHERE id IN " << ids << " AND " << kUidAsText[dialect] << " IN " << uids;
-    SETTLE_TRY(remove.Run());
-    return {};
-  }
 
   sql::Connection& connection_;
 };
@@ -198,7 +153,7 @@ Result<std::unique_ptr<Table>> OpenOwnTable(sql::Connection& connection) {
                                 .id = "id",
                                 .contents = {"ordering_key", "topic", "tag", "message_keys",
                                              "idempotency_key", "properties", "body"},
-                                .extras = {std::string(kUidAsText[dialect]), "created_at",
+                                .extras = {std::string(kUidAsRead[dialect]), "created_at",
                                            std::string(kDeliveryTime[dialect])}});
   if (!reader && reader.error().code == sql::kRefused) {
     return Fail(sql::kRefused, "{}; `settle outbox schema {}` prints the SQL for the table",

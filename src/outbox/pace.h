@@ -23,7 +23,8 @@ class Pace {
     wastes_[sweeps_++ % wastes_.size()] = waste;
   }
 
-  [[nodiscard]] Duration Pause(Instant now) const { return IsBusy(now) ? 4ms : 40ms; }
+  [[nodiscard]] bool IsBusy(Instant now) const { return now - found_at_ < 500ms; }
+  [[nodiscard]] Duration Pause(Instant now) const { return IsBusy(now) ? 4ms : 50ms; }
 
   // Sweeps may waste a twentieth of the time while rows are coming, and far less otherwise.
   [[nodiscard]] bool IsSweepDue(Instant now) const {
@@ -34,8 +35,6 @@ class Pace {
   }
 
  private:
-  [[nodiscard]] bool IsBusy(Instant now) const { return now - found_at_ < 500ms; }
-
   Instant found_at_;
   Instant swept_at_;
   std::array<Stopwatch::duration, 3> wastes_{};

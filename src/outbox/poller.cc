@@ -12,9 +12,9 @@ broker::SourceRow MessageOf(const Table& table, sql::Row row, std::string id) {
   message.label.append("id ").append(row[kIdCell].text);
   if (row[kIdCell].kind == sql::Kind::kBytes) message.label = "id " + Quoted(row[kIdCell].text);
   message.properties.reserve(64);
-  const Status composed = wire::AddUsersProperty(message.properties, wire::property::kOrderingKey,
-                                                 row[kOrderingKeyCell].text)
-                              .and_then([&] { return table.Compose(row, message); });
+  const Status composed =
+      AddColumn(message.properties, wire::property::kOrderingKey, row[kOrderingKeyCell])
+          .and_then([&] { return table.Compose(row, message); });
   if (!composed) message.fault = composed.error().message;
   if (std::ranges::any_of(row, [](auto& cell) { return cell.text.size() >= Reader::kWidest; })) {
     message.fault = "it holds over 8 MiB, and a body may be 4 MiB at most";
@@ -54,7 +54,8 @@ Status Poller::Sweep() {
   waste_ = {};
   Range range;
   bool whole = false;
-  if (!marks_) {
+  // Asking for the last row first costs a busy table a round trip, and saves an empty one a select.
+  if (!marks_ && pace_.IsBusy(Stopwatch::now())) {
     known_.BeginSweep();
     SETTLE_ASSIGN(whole, Pass(range));
   }
@@ -101,9 +102,11 @@ Status Poller::Glance() {
 }
 
 Result<bool> Poller::Pass(Range& range) {
-  while (true) {
+  for (size_t expected = 0;;) {
     Batch batch;
+    batch.messages.reserve(expected);
     SETTLE_ASSIGN(const bool more, ReadPage(range, batch));
+    expected = batch.messages.size();
     SETTLE_TRY(Dispatch(std::move(batch)));
     if (!more) return true;
     if (!range.through || !between_pages_()) return false;
@@ -150,7 +153,7 @@ Status Poller::Dispatch(Batch batch) {
 Status Poller::Tidy() {
   const Instant now = Stopwatch::now();
   SETTLE_TRY(courier_.DeleteSent(false));
-  if (now - asked_at_ >= (marks_ ? 20ms : 200ms)) SETTLE_TRY(ApplyWriteBacks());
+  if (now - asked_at_ >= (marks_ && known_.size() > 0 ? 20ms : 500ms)) SETTLE_TRY(ApplyWriteBacks());
   if (now - settled_at_ < 1s || must_sweep_ || courier_.HasUndeleted()) return {};
   settled_at_ = now;
   node_.Settle();

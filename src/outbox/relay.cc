@@ -83,7 +83,7 @@ void Relay::Note(const Status& outcome, const Poller* poller) {
   }
 
   const bool changed = error != status_.error || status_.connected != (poller != nullptr);
-  if (!changed && now - reported_at_ < 500ms) return;
+  if (!changed && now - reported_at_ < 1s) return;
   reported_at_ = now;
   status_.error = error;
   status_.connected = poller != nullptr;

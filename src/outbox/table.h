@@ -8,6 +8,7 @@
 #include "broker/sources.h"
 #include "outbox/config.h"
 #include "outbox/reader.h"
+#include "wire/properties.h"
 
 namespace settle::outbox {
 
@@ -35,6 +36,10 @@ class Table {
  private:
   Reader reader_;
 };
+
+inline Status AddColumn(std::string& properties, std::string_view name, const sql::Cell& cell) {
+  return cell.text.empty() ? Status() : wire::AddUsersProperty(properties, name, cell.text);
+}
 
 constexpr std::string_view kOwnTable = "settle_outbox";
 
