@@ -28,10 +28,17 @@ on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
 DRIVER_ERRORS = (sqlite3.Error, psycopg2.Error, pymysql.Error)
 
-_SMALL = {
+# No test cuts their power.
+_INNODB = [
+    "innodb_flush_method=nosync",
+    "innodb_flush_log_at_trx_commit=2",
+    "innodb_doublewrite=0",
+    "max_allowed_packet=256M",
+]
+_SETTINGS = {
     "postgres": ["fsync=off"],
-    "mariadb": ["innodb_flush_method=fsync", "max_allowed_packet=256M"],
-    "mysql": ["innodb_flush_method=fsync", "max_allowed_packet=256M", "performance_schema=OFF"],
+    "mariadb": _INNODB,
+    "mysql": [*_INNODB, "performance_schema=OFF", "skip-log-bin"],
 }
 
 
@@ -92,7 +99,7 @@ class DatabaseServer:
         self.dialect = "postgres" if kind == "postgres" else "mysql"
         # PostgreSQL's user cannot enter pytest's folders.
         self.folder = Path(tempfile.mkdtemp(prefix=f"settle-{kind}-"))
-        self.url = self._script("start", kind, self.folder, *options, *_SMALL[kind])
+        self.url = self._script("start", kind, self.folder, *options, *_SETTINGS[kind])
         self.port = urlsplit(self.url).port
 
     def connect(self):
