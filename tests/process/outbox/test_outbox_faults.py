@@ -77,8 +77,8 @@ def test_a_backlog_survives_being_killed_as_it_drains(outbox):
     bodies = [b"%05d" % number for number in range(15_000)]
     outbox.publish(*bodies)
     outbox.start()
-    for _ in range(3):
-        wait_until(lambda: outbox.status()["sent"] or not outbox.sql.count(TABLE), "progress")
+    for left in (15_000, 10_000, 5000):
+        wait_until(lambda left=left: outbox.sql.count(TABLE) < left, "progress")
         outbox.crash()
     outbox.wait_for_rows(0)
     assert outbox.bodies() == bodies

@@ -88,7 +88,7 @@ def test_a_late_row_keeps_its_place_while_a_backlog_drains(outbox):
     with outbox.connect().transaction() as holder:
         holder.run(f"SELECT 1 FROM {TABLE} WHERE id = 2 FOR UPDATE")
         outbox.start()
-        wait_until(lambda: outbox.status()["sent"] > 0, "the first page")
+        outbox.wait_for_messages(1, "backlog")
         slow.run("COMMIT")
         outbox.publish("2", ordering_key="k")
     outbox.wait_for_rows(0)
