@@ -20,6 +20,7 @@ import (
 
 const (
 	nameServerPort = 9876
+	httpPort       = 9800
 	vipPort        = 10909
 	brokerPort     = 10911
 )
@@ -106,7 +107,8 @@ func freePortOffset() (int, error) {
 	}
 	for try := 0; try < 50; try++ {
 		offset := first + 10*int(offsetsTried.Add(1)-1)
-		if isFree(nameServerPort+offset) && isFree(vipPort+offset) && isFree(brokerPort+offset) {
+		if isFree(httpPort+offset) && isFree(nameServerPort+offset) &&
+			isFree(vipPort+offset) && isFree(brokerPort+offset) {
 			return offset, nil
 		}
 	}

@@ -20,6 +20,7 @@ public final class Server implements AutoCloseable {
   public static final String BROKER = "broker-a";
 
   private static final int NAME_SERVER_PORT = 9876;
+  private static final int HTTP_PORT = 9800;
   private static final int VIP_PORT = 10909;
   private static final int BROKER_PORT = 10911;
   private static final Duration START_LIMIT = Duration.ofMinutes(2);
@@ -128,7 +129,7 @@ public final class Server implements AutoCloseable {
   }
 
   private static boolean portsAreFree(int offset) {
-    return IntStream.of(NAME_SERVER_PORT, VIP_PORT, BROKER_PORT).allMatch(port -> {
+    return IntStream.of(HTTP_PORT, NAME_SERVER_PORT, VIP_PORT, BROKER_PORT).allMatch(port -> {
       try (ServerSocket probe = new ServerSocket(port + offset, 1, InetAddress.getByName(HOST))) {
         return probe.isBound();
       } catch (IOException taken) {
