@@ -5,7 +5,8 @@
 #include "sql/connection.h"
 #include "sql/location.h"
 
-struct st_mysql;  // MYSQL, of MariaDB's client library, which also speaks to MySQL.
+// MYSQL, of MariaDB's client library, which also speaks to MySQL.
+struct st_mysql;  // NOLINT(readability-identifier-naming)
 
 namespace settle::sql {
 

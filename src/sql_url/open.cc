@@ -44,8 +44,8 @@ Result<std::unique_ptr<Connection>> Open(Location location) {
   if (location.dialect == Dialect::kSqlite) return OpenSqlite(location);
   SETTLE_TRY(FetchPassword(location));
   const bool is_postgres = location.dialect == Dialect::kPostgres;
-  if (location.sslmode == "verify-full" && location.sslrootcert.empty() &&
-      !(is_postgres && std::getenv("PGSSLROOTCERT") != nullptr)) {
+  const bool libpq_has_one = is_postgres && std::getenv("PGSSLROOTCERT") != nullptr;
+  if (location.sslmode == "verify-full" && location.sslrootcert.empty() && !libpq_has_one) {
     location.sslrootcert = SystemCertificates();
   }
   auto connection = is_postgres ? OpenPostgres(location) : OpenMysql(location);
