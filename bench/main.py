@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
         ("--timers", _count, 10_000_000, "pending timers whose memory is measured"),
         ("--deep-backlog", _count, 100_000_000, "small messages in the deep backlog"),
         ("--outbox-rows", _count, 1_000_000, "rows that are drained"),
-        ("--callbacks", _count, 100_000, "messages that are posted in each run"),
+        ("--callbacks", _count, 50_000, "messages that are posted in each run"),
         ("--dead-endpoints", _count, 1_000, "endpoints that refuse or never answer"),
         ("--keys", _count, 10_000_000, "idempotency keys stored before the timed sends"),
         ("--port-offset", int, 4000, "added to every port"),

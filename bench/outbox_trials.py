@@ -139,7 +139,7 @@ def _pay(server: Server, database: Database, job: str, topic: str, seconds: floa
 def _pay_both_ways(server: Server, database: Database) -> Sample:
     topic, seconds = new_topic("paid"), server.settings.seconds / 3
     alone = _pay(server, database, "pay", topic, seconds)
-    database.execute("DELETE FROM settle_outbox")
+    run_go("clear", database=database.url)
     with server.relaying(database.url):
         sample = _pay(server, database, "pay", topic, seconds)
         run_go("await-empty", database=database.url)

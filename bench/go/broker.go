@@ -48,7 +48,14 @@ func newSender() func(bodies ...string) {
 
 func fillTopic() figures {
 	send := newSender()
-	inBatches(*rows, batchLength, func(_ int, bodies []string) { send(bodies...) })
+	var batch []string
+	for number := 0; number < *rows; number++ {
+		batch = append(batch, body(number))
+		if len(batch) == batchLength || number == *rows-1 {
+			send(batch...)
+			batch = nil
+		}
+	}
 	return figures{}
 }
 
@@ -102,16 +109,5 @@ func awaitQueues() []*primitive.MessageQueue {
 		if time.Since(began) > patience {
 			log.Fatalf("there is no topic %s: %v", *topic, err)
 		}
-	}
-}
-
-// inBatches visits the bodies of that many rows, with the number of each batch's first.
-func inBatches(rows, length int, visit func(first int, bodies []string)) {
-	for first := 0; first < rows; first += length {
-		var bodies []string
-		for number := first; number < rows && number < first+length; number++ {
-			bodies = append(bodies, body(number))
-		}
-		visit(first, bodies)
 	}
 }

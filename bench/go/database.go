@@ -44,13 +44,23 @@ func (db database) prepare(statement string) *sql.Stmt {
 	return must(db.Prepare(statement))
 }
 
-// fill inserts that many rows. `values` gives the SQL for one of them.
-func (db database) fill(into string, rows int, values func(number int, body string) string) {
-	inBatches(rows, rowsInOneInsert, func(first int, bodies []string) {
-		tuples := make([]string, len(bodies))
-		for i, body := range bodies {
-			tuples[i] = values(first+i, body)
-		}
-		must(db.Exec("INSERT INTO " + into + " VALUES " + strings.Join(tuples, ",")))
-	})
+// fill inserts that many rows, which the database makes itself, for speed. `columns` has the one
+// for the body last, and `values` is the SQL for the others. It may use `number`.
+func (db database) fill(table, columns, values string, rows int) {
+	must(db.Exec("CREATE TEMPORARY TABLE steps (step INTEGER PRIMARY KEY)"))
+	steps := make([]string, rowsInOneInsert)
+	for i := range steps {
+		steps[i] = fmt.Sprintf("(%d)", i)
+	}
+	must(db.Exec("INSERT INTO steps VALUES " + strings.Join(steps, ",")))
+
+	joined := "(number + %d) || '%s'"
+	if db.scheme == "mysql" {
+		joined = "CONCAT(number + %d, '%s')"
+	}
+	for first := 0; first < rows; first += rowsInOneInsert {
+		must(db.Exec(fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, "+joined+
+			" FROM (SELECT step + %d AS number FROM steps) AS numbers WHERE number < %d",
+			table, columns, values, numberBase, padding(), first, rows)))
+	}
 }

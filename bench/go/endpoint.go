@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"runtime"
 	"strconv"
 )
 
@@ -13,6 +14,7 @@ const successReply = "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nsuccess"
 
 // serveUntilComplete prints the endpoint's URL, and times it from the first row to the last.
 func serveUntilComplete() figures {
+	runtime.GOMAXPROCS(1) // A second thread would only spin, on a core that the sender needs.
 	arrivals := newTally(*rows)
 	fmt.Println(serveInto(arrivals))
 	arrivals.awaitExactly(*rows)

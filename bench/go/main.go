@@ -16,6 +16,7 @@ type figures map[string]float64
 
 var jobs = map[string]func() figures{
 	"fill-outbox": fillOutbox,
+	"clear":       clearOutbox,
 	"await-empty": awaitEmptyOutbox,
 	"pay":         payAlone,
 	"pay-consume": payAndConsume,

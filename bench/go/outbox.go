@@ -3,16 +3,20 @@ package main
 import (
 	"database/sql"
 	"errors"
-	"fmt"
 	"log"
 	"sort"
 	"time"
 )
 
 func fillOutbox() figures {
-	openDatabase().fill("settle_outbox (topic, body)", *rows, func(_ int, body string) string {
-		return fmt.Sprintf("('%s','%s')", *topic, body)
-	})
+	openDatabase().fill("settle_outbox", "topic, body", "'"+*topic+"'", *rows)
+	return figures{}
+}
+
+// clearOutbox, like every job, leaves its connection open. On closing it, SQLite would delete its
+// log, and the next run's commits would pay for growing a new one.
+func clearOutbox() figures {
+	must(openDatabase().Exec("DELETE FROM settle_outbox"))
 	return figures{}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -40,9 +39,7 @@ func poll(deliver func(body string)) (sent int, elapsed time.Duration) {
 	db := openDatabase()
 	must(db.Exec("CREATE TABLE message (id INTEGER PRIMARY KEY, status INTEGER, body TEXT)"))
 	must(db.Exec("CREATE INDEX message_status ON message (status, id)"))
-	db.fill("message", *rows, func(number int, body string) string {
-		return fmt.Sprintf("(%d,0,'%s')", number, body)
-	})
+	db.fill("message", "id, status, body", "number, 0", *rows)
 	if db.scheme == "postgres" {
 		must(db.Exec("ANALYZE message"))
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"strconv"
 	"strings"
@@ -9,12 +8,15 @@ import (
 	"time"
 )
 
-const numberDigits = 10
+// A body starts with its row's number, counted from 0, plus a base that gives it a fixed length.
+const (
+	numberBase   = 1_000_000_000
+	numberDigits = 10
+)
 
-// body is the text of the row with that number. Numbers start at 0.
-func body(number int) string {
-	return fmt.Sprintf("%0*d", numberDigits, number) + strings.Repeat("x", *rowBytes-numberDigits)
-}
+func body(number int) string { return strconv.Itoa(numberBase+number) + padding() }
+
+func padding() string { return strings.Repeat("x", *rowBytes-numberDigits) }
 
 // A tally records when each row arrives. A repeat, or a body that is no row's, ends the program.
 type tally struct {
@@ -31,10 +33,10 @@ func (t *tally) record(body []byte) {
 	if len(body) != *rowBytes {
 		log.Fatalf("a body has %d bytes, not %d", len(body), *rowBytes)
 	}
-	number := must(strconv.Atoi(string(body[:numberDigits])))
+	number := must(strconv.Atoi(string(body[:numberDigits]))) - numberBase
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if number >= len(t.arrivals) {
+	if number < 0 || number >= len(t.arrivals) {
 		log.Fatalf("row %d arrived, but was never written", number)
 	}
 	if !t.arrivals[number].IsZero() {
