@@ -19,6 +19,15 @@ namespace {
 // The consumer that this thread runs handlers for.
 thread_local const void* consumer_of_thread = nullptr;
 
+// Another core wrote the record, and waiting for it line by line would cost more than decoding it.
+void Prefetch(std::string_view record) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kMostBytes = 2048;
+  for (size_t at = 0; at < std::min(record.size(), kMostBytes); at += kLineBytes) {
+    __builtin_prefetch(&record[at]);
+  }
+}
+
 std::string Describe(const ReceivedMessage& message) {
   return fmt::format("message {} of {}, attempt {}", Quoted(message.id), Quoted(message.topic),
                      message.attempt);
@@ -131,6 +140,7 @@ class Consumer::Parts {
       size_t count = 0;
       Status decoded;
       for (size_t bytes = 0; count < messages.size() && bytes < options_.max_buffered_bytes;) {
+        if (count + 1 < messages.size()) Prefetch(batch.items[count + 1]->record);
         decoded = Unpack(*batch.shelf, *batch.items[count], messages[count]);
         if (!decoded) break;
         bytes += messages[count++].body.size();

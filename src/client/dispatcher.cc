@@ -28,7 +28,9 @@ Dispatcher::Dispatcher(const ProducerOptions& options, Cluster& cluster, Intake&
 void Dispatcher::TakeNewJobs() {
   intake_.TakeAll(new_jobs_);
   const MonoTime now = cluster_.network().Now();
+  const WallTime born_at = cluster_.network().clock().Wall();
   for (const JobPtr& job : new_jobs_) {
+    job->born_at = born_at;
     if (!job->first().ordering_key.empty()) {
       if (const auto [line, is_free] = lines_.try_emplace(job->Line()); !is_free) {
         line->second.push_back(job);
@@ -41,6 +43,7 @@ void Dispatcher::TakeNewJobs() {
 }
 
 void Dispatcher::Advance() {
+  intake_.DropFinished();
   destinations_.Advance();
   AttemptWaiting();
 }
@@ -83,7 +86,7 @@ void Dispatcher::WriteSend(const JobPtr& job, sdk::Connection& broker) {
                       .topic = job->first().topic,
                       .queue = job->sent.queue,
                       .system_flags = is_half ? wire::kTransactionPrepared : 0,
-                      .born_at = cluster_.network().clock().Wall(),
+                      .born_at = job->born_at,
                       .properties = job->properties,
                       .body = is_batch ? job->batch_body : job->first().body,
                       .is_batch = is_batch},
@@ -161,7 +164,7 @@ void Dispatcher::FallBack(const JobPtr& job) {
 }
 
 void Dispatcher::Conclude(const JobPtr& job, const Status& outcome) {
-  Answer(*job, outcome);
+  Answer(job, outcome);
   if (job->first().ordering_key.empty()) return;
 
   const auto line = lines_.find(job->Line());
@@ -172,25 +175,25 @@ void Dispatcher::Conclude(const JobPtr& job, const Status& outcome) {
     return Begin(next, cluster_.network().Now());
   }
   for (const JobPtr& held_up : behind) {
-    Answer(*held_up, Fail(Code::kUnavailable,
-                          "not sent, since an earlier one with its ordering key failed: {}",
-                          outcome.error().message));
+    Answer(held_up, Fail(Code::kUnavailable,
+                         "not sent, since an earlier one with its ordering key failed: {}",
+                         outcome.error().message));
   }
   lines_.erase(line);
 }
 
-void Dispatcher::Answer(SendJob& job, const Status& outcome) {
-  Result<Sent> result = std::move(job.sent);
+void Dispatcher::Answer(const JobPtr& job, const Status& outcome) {
+  Result<Sent> result = std::move(job->sent);
   if (!outcome) {
     result = Fail(outcome.error());
-    if (job.may_be_stored) result.error().code = Code::kUnknownOutcome;
+    if (job->may_be_stored) result.error().code = Code::kUnknownOutcome;
   }
   const auto report = [&](std::string_view what, const Error& error) {
-    cluster_.reporter().Report(fmt::format("a send to '{}' {}", job.first().topic, what), error);
+    cluster_.reporter().Report(fmt::format("a send to '{}' {}", job->first().topic, what), error);
   };
-  if (job.done) {
+  if (job->done) {
     const Status heard = Shielded("its callback", [&] {
-      std::exchange(job.done, nullptr)(std::move(result));
+      std::exchange(job->done, nullptr)(std::move(result));
       return Status();
     });
     if (!heard) report("ended", heard.error());

@@ -34,7 +34,7 @@ class Dispatcher {
   void GiveUp(const JobPtr& job);
   void FallBack(const JobPtr& job);
   void Conclude(const JobPtr& job, const Status& outcome);
-  void Answer(SendJob& job, const Status& outcome);
+  void Answer(const JobPtr& job, const Status& outcome);
 
   const ProducerOptions& options_;
   Cluster& cluster_;

@@ -25,7 +25,11 @@ class Intake {
 
   // Swaps all that has been admitted for `jobs`, which must be empty.
   void TakeAll(std::vector<JobPtr>& jobs);
-  void OnFinished(const SendJob& job);
+
+  // The job is kept for a later Admit() to destroy, until DropFinished(). An allocator is far
+  // faster when the thread that took the memory frees it.
+  void OnFinished(const JobPtr& job);
+  void DropFinished();
 
   // Waits for the jobs that have been admitted so far.
   void Flush();
@@ -42,6 +46,8 @@ class Intake {
   std::condition_variable flushed_;
   std::vector<JobPtr> admitted_;
   size_t bytes_ = 0;
+  std::deque<JobPtr> finished_;
+  size_t finished_bytes_ = 0;
   bool closed_ = false;
   // Each Flush() starts an epoch. These count the unfinished jobs of each, from the oldest on.
   std::deque<size_t> unfinished_{0};

@@ -91,6 +91,21 @@ Status AddOwnProperty(std::string& out, std::string_view name, std::string_view 
   return AddIfGiven(out, "the value of a property", name, value);
 }
 
+using Properties = decltype(Message::properties);
+
+// Reuses the memory of one of `spare`, if there is any.
+void SetFromSpares(Properties& properties, std::string_view name, std::string_view value,
+                   Properties& spare) {
+  if (spare.empty() || properties.contains(name)) {
+    properties.insert_or_assign(std::string(name), value);
+    return;
+  }
+  Properties::node_type entry = spare.extract(spare.begin());
+  entry.key() = name;
+  entry.mapped() = value;
+  properties.insert(std::move(entry));
+}
+
 void DecodeKeys(std::string_view joined, std::vector<std::string>& keys) {
   size_t count = 0;
   while (!joined.empty()) {
@@ -147,10 +162,10 @@ Status Decode(const wire::Message& stored, ReceivedMessage& into) {
   std::string_view ordering_key;
   std::string_view idempotency_key;
   into.deliver_at.reset();
-  into.properties.clear();
+  Properties spare = std::exchange(into.properties, {});
   wire::ForEachProperty(stored.properties, [&](std::string_view name, std::string_view value) {
     if (!IsReserved(name)) {
-      into.properties.insert_or_assign(std::string(name), value);
+      SetFromSpares(into.properties, name, value, spare);
     } else if (name == property::kClientId) {
       id = value;
     } else if (name == property::kTag) {

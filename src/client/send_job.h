@@ -34,6 +34,7 @@ struct SendJob {
   Sent sent;
   Position position{};
 
+  WallTime born_at;
   MonoTime deadline;
   MonoTime not_before;
   std::optional<Error> last_failure;
