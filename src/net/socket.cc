@@ -3,6 +3,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <utility>
@@ -51,6 +52,8 @@ class TcpSocket final : public Socket {
     error_code ignored;  // These fail only if the peer has gone, which the first read reports.
     socket_.non_blocking(true, ignored);
     socket_.set_option(tcp::no_delay(true), ignored);
+    // A program that we start would keep the connection open after we had gone.
+    ::fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
     local_ = ToAddress(socket_.local_endpoint(ignored));
     peer_ = ToAddress(socket_.remote_endpoint(ignored));
   }
