@@ -28,7 +28,7 @@ library_test(once ${lock_back_ends} settle::outbox settle::pruning settle::sqlit
 target_compile_definitions(once_library_test PRIVATE LOCK_HOLDER="$<TARGET_FILE:lock_holder>")
 add_dependencies(once_library_test lock_holder)
 
-library_test(messaging settle_bench settle_sdk_fakes)
+library_test(messaging settle_bench settle_sdk_fakes settle::outbox settle::sqlite SQLite::SQLite3)
 target_sources(messaging_library_test PRIVATE messaging/fixture.cc)
 target_compile_definitions(messaging_library_test
                            PRIVATE SETTLE_SCRIPTS="${PROJECT_SOURCE_DIR}/scripts")

@@ -1,9 +1,11 @@
 #include <atomic>
+#include <cstdio>
 #include <list>
 #include <map>
 
 #include "base/units.h"
 #include "messaging/fixture.h"
+#include "sdk/membership.h"
 #include "sdk/send.h"
 #include "sdk/topic.h"
 
@@ -289,6 +291,18 @@ TEST(Consumer, FailsABodyThatCannotBeInflatedWithoutItsNeighbours) {
   EXPECT_THAT(BodiesOf(received.all()), ElementsAre("before", "after"));
   EXPECT_TRUE(scene.HasReported("cannot read message"));
   EXPECT_EQ(scene.AskBroker(sdk::FindOffset{"%DLQ%" + scene.group, 0, sdk::QueueEnd::kNext}), 1);
+}
+
+TEST(Consumer, LeavesItsQueuesThoughAProgramThatItStartedRunsOn) {
+  Scene scene(2);
+  Consumer first = Must(Consumer::Start(scene.Consuming()));
+  ASSERT_EQ(scene.AskBroker(sdk::ListMembers{scene.group}).size(), 1);
+  const std::unique_ptr<FILE, int (*)(FILE*)> program(::popen("cat", "w"), ::pclose);
+  const Consumer second = Must(Consumer::Start(scene.Consuming()));
+
+  Must(first.Stop());
+
+  EXPECT_TRUE(Await([&] { return scene.AskBroker(sdk::ListMembers{scene.group}).size() == 1; }));
 }
 
 TEST(Consumer, NamesTheOptionThatIsWrong) {

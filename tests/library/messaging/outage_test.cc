@@ -1,3 +1,5 @@
+#include <sqlite3.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
@@ -6,6 +8,7 @@
 #include "messaging/fixture.h"
 #include "sdk/fake_server.h"
 #include "sdk/topic.h"
+#include "settle/outbox.h"
 
 namespace settle::test {
 namespace {
@@ -18,10 +21,10 @@ constexpr Duration kShortTimeout = 1s;
 
 // Sends until one is stored directly, so that the producer is connected.
 void Connect(Producer& producer, const Scene& scene) {
-  const Message greeting{.topic = scene.topic + "-greetings", .body = "hello"};
   ASSERT_TRUE(Await([&] {
-    const Result<Sent> sent = producer.Send(greeting);
-    return sent && !sent->fell_back && producer.Send({scene.topic, "hello", "", {}, "", "hello"});
+    const Result<Sent> sent =
+        producer.Send({.topic = scene.topic, .body = "hello", .idempotency_key = "hello"});
+    return sent && !sent->fell_back;
   }));
 }
 
@@ -93,15 +96,21 @@ TEST(Outage, KeepsAFailedMessageUnfinishedUntilABrokerTakesItBack) {
 }
 
 TEST(Outage, FallsBackUnderTheSameKeySoThatBothRoutesMakeOneMessage) {
-  SettleServer server;
+  const TempDirectory folder;
+  const std::string file = folder.path() / "app.db";
+  sqlite3* handle = nullptr;
+  ASSERT_EQ(sqlite3_open(file.c_str(), &handle), SQLITE_OK);
+  sqlite3_busy_timeout(handle, kPatience.count());
+  Database database = Database::Own(std::shared_ptr<sqlite3>(handle, sqlite3_close_v2));
+  Must(database.Query("PRAGMA journal_mode = WAL"));  // A paused relay must hold up no writer.
+  Must(database.CreateTables());
+  SettleServer server({"--outbox", "app=sqlite:" + file});
   Scene scene(1, server.name_server());
-  Record<Message> outbox;
   ProducerOptions options = scene.Producing();
   options.timeout = kShortTimeout;
   options.fallback = [&](const Message& message) -> Status {
     if (message.body == "refused") return Fail(Code::kUnavailable, "the database is away too");
-    if (message.body != "hello") outbox.Add(message);
-    return {};
+    return message.body == "hello" ? Status() : Publish(database, message);
   };
   Producer producer = Must(Producer::Start(options));
   Connect(producer, scene);
@@ -116,12 +125,11 @@ TEST(Outage, FallsBackUnderTheSameKeySoThatBothRoutesMakeOneMessage) {
   Connect(producer, scene);
   ordered.body = "ordered 2";
   EXPECT_TRUE(Must(producer.Send(ordered)).fell_back);
-  EXPECT_THAT(BodiesOf(scene.Stored()), ElementsAre("hello", "both ways"));
 
-  Producer relay = Must(Producer::Start(scene.Producing()));
-  for (const Message& row : outbox.all()) Must(relay.Send(row));
-  EXPECT_THAT(BodiesOf(scene.Stored()),
-              ElementsAre("hello", "both ways", "ordered 1", "ordered 2"));
+  ASSERT_TRUE(Await([&] { return Must(database.Query("SELECT 1 FROM settle_outbox")).empty(); }));
+  std::vector<std::string> stored = BodiesOf(scene.Stored());
+  EXPECT_EQ(std::erase(stored, "both ways"), 1);
+  EXPECT_THAT(stored, ElementsAre("hello", "ordered 1", "ordered 2"));
 }
 
 TEST(Outage, SendsNothingBehindAFailedMessageOfTheSameOrderingKey) {
