@@ -33,9 +33,10 @@ Dispatcher::Dispatcher(node::Node& node, AddressGuard guard, size_t descriptors)
 }
 
 void Dispatcher::Tick() {
-  if (waiting_.empty()) return;
-  woken_.insert(waiting_.begin(), waiting_.end());
-  AdvanceWoken();
+  const MonoTime now = ledger_.clock().Mono();
+  for (const auto& [group, due] : waiting_) {
+    if (due <= now) Wake(group);
+  }
 }
 
 void Dispatcher::OnChange(const broker::Change& change, Position /*position*/) {
@@ -61,8 +62,8 @@ void Dispatcher::AdvanceWoken() {
   for (const GroupId group : std::exchange(woken_, {})) {
     const auto feed = feeds_.find(group);
     if (feed == feeds_.end()) continue;
-    if (feed->second->Advance(starting, waiting_feeds)) {
-      waiting_.insert(group);
+    if (const MonoTime due = feed->second->Advance(starting, waiting_feeds); due != Feed::kNever) {
+      waiting_[group] = due;
     } else {
       waiting_.erase(group);
     }

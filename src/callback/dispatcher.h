@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "base/hash_map.h"
 #include "callback/address_guard.h"
 #include "callback/courier.h"
 #include "callback/feed.h"
@@ -34,7 +35,7 @@ class Dispatcher final : private node::Ledger::Observer {
   Feed::Shared shared_;
   std::map<GroupId, std::shared_ptr<Feed>> feeds_;
   std::set<GroupId> woken_;
-  std::set<GroupId> waiting_;  // To be woken at the next tick.
+  HashMap<GroupId, MonoTime> waiting_;  // When each is to be woken.
   AddressGuard guard_;
   http_client::SystemNetwork system_network_;
   GuardedNetwork network_{guard_, system_network_};

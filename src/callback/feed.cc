@@ -11,6 +11,8 @@ namespace {
 // A receive cannot be called off, so this is how long it may go on with old settings.
 constexpr Duration kReceiveWait = 5s;
 constexpr Duration kPauseAfterBadRead = 1s;
+// A thousand feeds may be short of room at once, and each look costs the others time.
+constexpr Duration kPauseForRoom = 500ms;
 
 }  // namespace
 
@@ -20,23 +22,23 @@ Standing Feed::standing() const {
   return pace_.healthy() ? Standing::kHealthy : Standing::kDoubtful;
 }
 
-bool Feed::Advance(Deliveries& starting, size_t waiting_feeds) {
+MonoTime Feed::Advance(Deliveries& starting, size_t waiting_feeds) {
   const broker::Group* group = FindGroup();
   if (group == nullptr || group->callback->paused) {
     GiveBack({ready_.begin(), ready_.end()});
     ready_.clear();
-    return false;
+    return kNever;
   }
   if (target_ == nullptr) {
     target_ = std::make_shared<Target>(group->config.name, *group->callback);
     filter_ =
         broker::CompileFilter(group->callback->filter_language, group->callback->filter).value();
   }
-  const bool waits_to_start = StartReady(*group, starting, waiting_feeds);
-  return ReceiveMore(target_->settings()) || waits_to_start;
+  const MonoTime next_start = StartReady(*group, starting, waiting_feeds);
+  return std::min(next_start, ReceiveMore(target_->settings()));
 }
 
-bool Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds) {
+MonoTime Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds) {
   const broker::Callback& settings = target_->settings();
   const MonoTime now = shared_.ledger.clock().Mono();
   const WallTime latest_end = shared_.ledger.clock().Wall() + settings.timeout + 1min;
@@ -49,7 +51,7 @@ bool Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t w
            (delivery.held_as == Standing::kHealthy && !pace_.healthy());
   };
   Deliveries given_back;
-  bool waits = false;
+  MonoTime again = kNever;
   for (; !ready_.empty(); ready_.pop_front()) {
     const std::shared_ptr<Delivery>& delivery = ready_.front();
     if (unwanted(*delivery)) {
@@ -57,8 +59,10 @@ bool Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t w
       continue;
     }
     if (in_flight() >= pace_.Window(settings.concurrency)) break;
-    waits = !pace_.MayStart(now) || !allowance.MayStart(own);
-    if (waits) break;
+    if (now < pace_.next_start() || !allowance.MayStart(own)) {
+      again = now < pace_.next_start() ? pace_.next_start() : now + kPauseForRoom;
+      break;
+    }
     // At random, so that endpoints that failed together are not tried together.
     const double spread = std::uniform_real_distribution(0.5, 1.5)(shared_.random);
     pace_.OnStart(now, spread * static_cast<double>(waiting_feeds));
@@ -68,11 +72,11 @@ bool Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t w
     starting.push_back(delivery);
   }
   GiveBack(std::move(given_back));
-  return waits;
+  return again;
 }
 
-bool Feed::ReceiveMore(const broker::Callback& settings) {
-  if (receiving_) return false;
+MonoTime Feed::ReceiveMore(const broker::Callback& settings) {
+  if (receiving_) return kNever;
   const Standing held_as = standing();
   Allowance& allowance = shared_.Of(held_as);
   const int appetite = allowance.MayReceiveAhead()
@@ -80,19 +84,19 @@ bool Feed::ReceiveMore(const broker::Callback& settings) {
                            : std::min(in_flight() + 1, pace_.Window(settings.concurrency));
   // Few large receives cost less than many small ones.
   const int wanted = appetite - in_hand_;
-  if (wanted < std::max(1, (appetite - in_flight()) / 2)) return false;
+  if (wanted < std::max(1, (appetite - in_flight()) / 2)) return kNever;
 
   const broker::Topic* topic = shared_.ledger.state().topics.Find(settings.topic);
-  if (topic == nullptr || !allowance.MayReceive(bytes_in_hand_) ||
-      shared_.ledger.clock().Mono() < next_receive_) {
-    return true;
+  const MonoTime now = shared_.ledger.clock().Mono();
+  if (topic == nullptr || !allowance.MayReceive(bytes_in_hand_) || now < next_receive_) {
+    return now + kPauseForRoom;
   }
   // The topic may have gained queues, or been made again.
   const Status started = shared_.ledger.Decide([&](const broker::Decision& decision) {
     broker::StartLeasing(decision, *FindGroup(), *topic, /*from_oldest=*/true);
     return Status();
   });
-  if (!started) return true;
+  if (!started) return now;
 
   receiving_ = true;
   shared_.leases.Receive(allowance,
@@ -105,7 +109,7 @@ bool Feed::ReceiveMore(const broker::Callback& settings) {
                          [self = shared_from_this(), held_as](const auto& received) {
                            self->OnReceived(held_as, received);
                          });
-  return false;
+  return kNever;
 }
 
 void Feed::OnReceived(Standing held_as, const Result<node::Received>& received) {

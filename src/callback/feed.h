@@ -17,6 +17,8 @@ namespace settle::callback {
 // pace allows, and records what came of each.
 class Feed : public std::enable_shared_from_this<Feed> {
  public:
+  static constexpr MonoTime kNever = MonoTime::max();
+
   // What all feeds have in common.
   struct Shared {
     node::Ledger& ledger;
@@ -34,9 +36,9 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void Refresh() { target_.reset(); }
 
   // Adds to `starting` the attempts that may start now, and receives more if there is room.
-  // Returns whether it waits for time or for other feeds, and so must be called again unprompted.
-  // `waiting_feeds` is how many do.
-  bool Advance(Deliveries& starting, size_t waiting_feeds);
+  // If it waits for time or for other feeds, it gives when to call again; `waiting_feeds` is how
+  // many do. Otherwise it gives kNever.
+  MonoTime Advance(Deliveries& starting, size_t waiting_feeds);
 
   void Finish(const broker::Decision& decision, const Delivery& delivery);
 
@@ -48,8 +50,8 @@ class Feed : public std::enable_shared_from_this<Feed> {
   [[nodiscard]] Standing standing() const;
   [[nodiscard]] int in_flight() const { return static_cast<int>(in_flight_[0] + in_flight_[1]); }
 
-  bool StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds);
-  bool ReceiveMore(const broker::Callback& settings);
+  MonoTime StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds);
+  MonoTime ReceiveMore(const broker::Callback& settings);
   void OnReceived(Standing held_as, const Result<node::Received>& received);
   void Record(const broker::Decision& decision, const broker::Group& group,
               const Delivery& delivery);
@@ -66,7 +68,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   int in_hand_ = 0;                              // Leased, whether ready, in flight or neither.
   size_t bytes_in_hand_ = 0;
   bool receiving_ = false;
-  MonoTime next_receive_;
+  MonoTime next_receive_;  // After a read has failed.
 };
 
 }  // namespace settle::callback

@@ -5,9 +5,9 @@
 namespace settle::callback {
 namespace {
 
-// A tripped endpoint gets at most 100 attempts a second, and all of them together 250.
-constexpr Duration kOwnSpacing = 10ms;
-constexpr Duration kSharedSpacing = 4ms;
+// Tripped endpoints get 100 attempts a second between them. One that fails costs as much as
+// several that succeed.
+constexpr Duration kSpacing = 10ms;
 // Starts are only looked at once a tick, so they may catch up by that much.
 constexpr Duration kCatchUp = 20ms;
 
@@ -29,14 +29,14 @@ int Pace::Appetite(int concurrency, int in_flight) const {
   return window + (quick_ ? kAheadIfQuick : window);
 }
 
-bool Pace::MayStart(MonoTime now) const {
-  return now >= asked_until_ && (!tripped() || now >= spaced_until_);
+MonoTime Pace::next_start() const {
+  return tripped() ? std::max(asked_until_, spaced_until_) : asked_until_;
 }
 
 void Pace::OnStart(MonoTime now, double sharing) {
-  const auto share = std::chrono::floor<Duration>(kSharedSpacing * sharing);
+  const auto share = std::chrono::floor<Duration>(kSpacing * std::max(sharing, 1.0));
   const MonoTime from = tripped() ? std::max(spaced_until_, now - kCatchUp) : now;
-  spaced_until_ = from + std::max(kOwnSpacing, share);
+  spaced_until_ = from + share;
 }
 
 void Pace::OnVerdict(const Verdict& verdict, int concurrency, MonoTime now) {

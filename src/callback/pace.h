@@ -25,7 +25,8 @@ class Pace {
   // How many messages to have in hand, those in flight included, so that none is waited for.
   [[nodiscard]] int Appetite(int concurrency, int in_flight) const;
 
-  [[nodiscard]] bool MayStart(MonoTime now) const;
+  // No attempt may start before this.
+  [[nodiscard]] MonoTime next_start() const;
 
   // Tripped endpoints share one rate of attempts. `sharing` is how many are waiting for it.
   void OnStart(MonoTime now, double sharing);

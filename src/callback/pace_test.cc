@@ -20,7 +20,7 @@ void Report(Pace& pace, Verdict::Kind kind, int times = 1, Duration retry_after 
 int StartsInAMinute(Pace pace, double sharing) {
   int starts = 0;
   for (MonoTime now = kStart; now < kStart + 1min; now += 20ms) {
-    for (; pace.MayStart(now); ++starts) pace.OnStart(now, sharing);
+    for (; pace.next_start() <= now; ++starts) pace.OnStart(now, sharing);
   }
   return starts;
 }
@@ -32,7 +32,7 @@ TEST(Pace, IsNotSlowedByAFewBadMessages) {
     Report(pace, Verdict::Kind::kFailed, Pace::kFailuresThatTrip - 1);
     Report(pace, Verdict::Kind::kUnsendable, 100);
     pace.OnStart(kStart, 1000);
-    EXPECT_TRUE(pace.healthy() && pace.MayStart(kStart));
+    EXPECT_TRUE(pace.healthy() && pace.next_start() <= kStart);
     EXPECT_EQ(pace.Window(kConcurrency), kConcurrency);
   }
 }
@@ -43,11 +43,11 @@ TEST(Pace, SpacesOutAttemptsFromTrippingToTheNextSuccess) {
   Report(pace, Verdict::Kind::kFailed, Pace::kFailuresThatTrip);
   ASSERT_TRUE(pace.tripped());
   EXPECT_NEAR(StartsInAMinute(pace, 1), 6000, 5);
-  EXPECT_NEAR(StartsInAMinute(pace, 1000), 15, 1);
+  EXPECT_NEAR(StartsInAMinute(pace, 1000), 6, 1);
 
   pace.OnStart(kStart, 1000);
   Report(pace, Verdict::Kind::kDelivered);
-  EXPECT_TRUE(pace.healthy() && pace.MayStart(kStart));
+  EXPECT_TRUE(pace.healthy() && pace.next_start() <= kStart);
 }
 
 TEST(Pace, HalvesForOverloadAndGrowsBackWithSuccess) {
@@ -63,8 +63,7 @@ TEST(Pace, HalvesForOverloadAndGrowsBackWithSuccess) {
 TEST(Pace, HoldsAnOverloadedEndpointForUpToAMinute) {
   Pace pace;
   Report(pace, Verdict::Kind::kOverloaded, 1, 1h);
-  EXPECT_FALSE(pace.MayStart(kStart + 59s));
-  EXPECT_TRUE(pace.MayStart(kStart + 1min));
+  EXPECT_EQ(pace.next_start(), kStart + 1min);
 }
 
 TEST(Allowance, LeavesANewcomerRoomBesideEndpointsThatHang) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -95,18 +96,25 @@ Status Transfer::Prepare(Request request) {
   return {};
 }
 
+// curl_slist_append() would allocate twice for each header, and walk the list.
 Status Transfer::SetHeaders() {
-  headers_.reset();
+  header_text_.clear();
   for (const auto& [name, value] : request_.headers) {
     if (HasControls(name) || HasControls(value)) {
       return Fail(Code::kInvalid, "the header {} has a control character", Quoted(name));
     }
-    Append(headers_, value.empty() ? name + ";" : fmt::format("{}: {}", name, value));
+    header_text_.append(name).append(value.empty() ? ";" : ": ").append(value) += '\0';
   }
-  // These keep libcurl from adding its own: a form's type, and a pause before a large body.
-  Append(headers_, "Content-Type:");
-  Append(headers_, "Expect:");
-  curl_easy_setopt(handle(), CURLOPT_HTTPHEADER, headers_.get());
+  // These two keep libcurl from adding its own: a form's type, and a pause before a large body.
+  for (const char* unwanted : {"Content-Type:", "Expect:"}) header_text_.append(unwanted) += '\0';
+
+  header_list_.resize(request_.headers.size() + 2);
+  for (char* text = header_text_.data(); curl_slist & node : header_list_) {
+    node = {text, &node + 1};
+    text += std::strlen(text) + 1;
+  }
+  header_list_.back().next = nullptr;
+  curl_easy_setopt(handle(), CURLOPT_HTTPHEADER, header_list_.data());
   return {};
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "base/result.h"
 #include "http_client/request.h"
@@ -49,7 +50,8 @@ class Transfer {
   static size_t OnBody(char* bytes, size_t /*one*/, size_t size, void* self);
 
   Request request_;
-  TextList headers_;
+  std::string header_text_;
+  std::vector<curl_slist> header_list_;  // Points into that.
   Reply reply_;
   size_t header_bytes_ = 0;
   bool sent_ = false;
