@@ -8,6 +8,7 @@ from processes import output_of
 from programs import Sample, parse
 from scale_trials import paired
 from servers import JAVA_CLIENT, Server
+from settings import BenchError
 from trials import QUIET_SECONDS, Measure, new_topic
 
 
@@ -39,6 +40,8 @@ def calling_sql(engine: Engine) -> Measure:
     def measure(server: Server) -> list[Sample]:
         settings = server.settings
         program = settings.settle.with_name("sql_bench")
+        if not program.exists():
+            raise BenchError(f"there is no {program}; build that target, with SETTLE_TESTS on")
         with outbox_database(engine, settings) as database:
             return [parse(output_of([program, database.url, settings.seconds]))]
 

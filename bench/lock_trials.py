@@ -11,38 +11,42 @@ from tempfile import TemporaryDirectory
 
 from processes import Command, cpu_seconds, started
 from programs import Sample, flags, run_go
+from scale_trials import paired
 from servers import ETCD, SETTLE, ZOOKEEPER, Contender, Server
 from settings import REPOSITORY, BenchError
-from trials import Measure
 
+LOCK_CLIENTS = 64
+CONTENDING_CLIENTS = 8
 PEER_PORT = 12379
 START_TIMEOUT_SECONDS = 120
 
-# A job of the Go program, and its number of clients.
-OWN_LOCKS = ("own-locks", 64)
-ONE_LOCK = ("one-lock", 8)
 
+def locking(server: Server) -> list[Sample]:
+    """Where waiters are served in order, it adds the figures `contended_NAME`.
 
-def locking(load: tuple[str, int]) -> Measure:
-    def measure(server: Server) -> list[Sample]:
-        settings, service = server.settings, server.contender.name
-        with _lock_service(server) as (address, pids):
+    Both loads share a server, because one lock alone would be slow to warm ZooKeeper up.
+    """
+    settings, service = server.settings, server.contender.name
+    with _lock_service(server) as (address, pids):
 
-            def run(job: str, clients: int, seconds: float) -> Sample:
-                before = cpu_seconds(pids)
-                sample = run_go(
-                    job, service=service, address=address, clients=clients, seconds=seconds
-                )
-                used = cpu_seconds(pids) - before
-                return sample | {"cpu_microseconds": used * 1e6 / sample["messages"]}
+        def run(job: str, clients: int, seconds: float) -> Sample:
+            before = cpu_seconds(pids)
+            sample = run_go(job, service=service, address=address, clients=clients, seconds=seconds)
+            used = cpu_seconds(pids) - before
+            return sample | {"cpu_microseconds": used * 1e6 / sample["messages"]}
 
-            run_go("try-lock", service=service, address=address)
-            if server.contender == ZOOKEEPER and settings.warm_up > 0:
-                run(*OWN_LOCKS, settings.warm_up / 3)  # One lock alone would warm it too slowly.
-                run(*load, settings.warm_up / 6)
-            return [run(*load, settings.seconds) for _ in range(settings.repeats)]
+        def runs(job: str, clients: int, warm_up: float) -> list[Sample]:
+            if server.contender == ZOOKEEPER and warm_up > 0:
+                run(job, clients, warm_up)
+            return [run(job, clients, settings.seconds) for _ in range(settings.repeats)]
 
-    return measure
+        run_go("try-lock", service=service, address=address)
+        samples = runs("own-locks", LOCK_CLIENTS, settings.warm_up / 2)
+        if server.contender not in (SETTLE, ZOOKEEPER):
+            return samples
+        return paired(
+            samples, runs("one-lock", CONTENDING_CLIENTS, settings.warm_up / 6), "contended"
+        )
 
 
 @contextmanager

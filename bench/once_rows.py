@@ -7,7 +7,7 @@ from databases import ENGINES, POSTGRES, SQLITE, Engine
 from figures import Beats, Keeps, Reaches, Row
 from key_trials import sends_with_keys
 from library_trials import calling_sql, consuming, producing
-from lock_trials import ONE_LOCK, OWN_LOCKS, locking
+from lock_trials import CONTENDING_CLIENTS, LOCK_CLIENTS, locking
 from metrics import COMMIT_TIME, CORE_SHARE, CPU, P99, PEAK_MEMORY, RATE
 from outbox_trials import commit_cost, commit_to_consumer, draining, idling
 from servers import DEBEZIUM, ETCD, JAVA_CLIENT, POLLER, REDIS, ZOOKEEPER
@@ -126,21 +126,20 @@ KEY_ROWS = [
     ),
 ]
 
-CYCLES = Trial("own locks", Stage("locks"), locking(OWN_LOCKS))
-HAND_OVERS = Trial("one lock", Stage("locks"), locking(ONE_LOCK))
+LOCKS = Trial("locks", Stage("locks"), locking)
 LOCK_ROWS = [
     Row(
         "locks",
-        "Durable acquire and release, 64 clients on their own locks",
-        [CYCLES],
+        f"Durable acquire and release, {LOCK_CLIENTS} clients on their own locks",
+        [LOCKS],
         RATE,
         [Beats(ZOOKEEPER, 3), Beats(ETCD, 3), Beats(REDIS, 1)],
     ),
     Row(
         "hand-over",
-        "Hand-overs of one lock among 8 clients",
-        [HAND_OVERS],
-        RATE,
+        f"Hand-overs of one lock among {CONTENDING_CLIENTS} clients",
+        [LOCKS],
+        replace(RATE, key=f"contended_{RATE.key}"),
         [Beats(ZOOKEEPER, 2)],
     ),
 ]

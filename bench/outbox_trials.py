@@ -13,7 +13,7 @@ from trials import QUIET_SECONDS, Measure, new_topic
 
 # More than the poller can reach, with its two syncs for each row.
 POLLER_ROWS_PER_SECOND = 10_000
-IDLE_SECONDS = 4.0
+IDLE_SECONDS = 3.0
 
 DEBEZIUM_SLOTS = """
 CREATE PUBLICATION outbox FOR TABLE settle_outbox;
