@@ -1,6 +1,7 @@
 #include "base/secrets.h"
 
 #include <boost/algorithm/hex.hpp>
+#include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <sys/random.h>
@@ -25,6 +26,10 @@ std::string RandomBytes(size_t count) {
 }
 
 std::string RandomToken() { return boost::algorithm::hex_lower(RandomBytes(16)); }
+
+bool EqualSecrets(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
 
 std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');

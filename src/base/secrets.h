@@ -12,6 +12,9 @@ std::string RandomBytes(size_t count);
 // 128 random bits, as 32 hex digits.
 std::string RandomToken();
 
+// Takes the same time wherever they differ.
+bool EqualSecrets(std::string_view left, std::string_view right);
+
 std::string Sha256(std::string_view bytes);
 std::string HmacSha256(std::string_view key, std::string_view bytes);
 

@@ -219,6 +219,14 @@ struct Applier {
     rows.Put(AuditKey(position), Encode(audited.audit));
   }
 
+  void operator()(const UserSet& set) const {
+    if (set.user) {
+      state.users[set.name] = *set.user;
+    } else {
+      state.users.erase(set.name);
+    }
+  }
+
   Reading& Touch(Group& group, TopicId topic) const {
     Reading& reading = group.readings[topic];
     reading.active_at = state.ages.uptime;

@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "broker/configs.h"
 #include "broker/rows.h"
+#include "broker/user.h"
 #include "wire/heartbeat.h"
 
 // Every record in the log that is not a message. These types are the disk format: read the rules
@@ -237,12 +238,20 @@ struct Audited {
   AuditEntry audit;
 };
 
-using Change = std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed,
-                            RivalsNoted, ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded,
-                            SentBack, QueuesLocked, QueuesUnlocked, TransactionDecided, Parked,
-                            Unparked, Leased, LeaseChanged, Aged, Trimmed, RegistryEntrySet,
-                            DrainingSet, KeySet, SourceSaved, SourceSettled, TopicRelayed,
-                            WriteBackQueued, WrittenBack, CallbackSet, Attempted, LockSet, Audited>;
+// Added, changed or removed.
+struct UserSet {
+  std::string name;
+  std::optional<User> user;
+  bool narrows = false;  // Someone can no longer do something that they could.
+};
+
+using Change =
+    std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed, RivalsNoted,
+                 ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded, SentBack, QueuesLocked,
+                 QueuesUnlocked, TransactionDecided, Parked, Unparked, Leased, LeaseChanged, Aged,
+                 Trimmed, RegistryEntrySet, DrainingSet, KeySet, SourceSaved, SourceSettled,
+                 TopicRelayed, WriteBackQueued, WrittenBack, CallbackSet, Attempted, LockSet,
+                 Audited, UserSet>;
 
 std::string EncodeChange(const Change& change);
 std::optional<Change> DecodeChange(std::string_view bytes);

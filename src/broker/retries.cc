@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "broker/caller.h"
 #include "broker/dead_letters.h"
 #include "broker/names.h"
 #include "broker/row_keys.h"
@@ -94,6 +95,8 @@ Duration BackOff(const GroupConfig& config, int32_t failures) {
 
 Status SendBack(const Decision& decision, const Group& group, const SendBackRequest& request,
                 const wire::StoredMessage& failed, const std::string* sent_back) {
+  SETTLE_TRY(
+      Caller::Named(decision.state, request.user).Check(Right::Kind::kRead, failed.message.topic));
   SETTLE_TRY(CheckMayRetry(group, failed));
   return OncePerReading(decision, group, failed, sent_back,
                         [&] { return RetryOrGiveUp(decision, group, request, failed); });

@@ -15,6 +15,7 @@ struct SendBackRequest {
   int32_t delay_level = 0;  // 0 backs off by the number of failures; negative gives up at once.
   std::optional<int32_t> max_retries;
   Address store_host;  // As this client knows it, for the message's original id.
+  std::string user;    // Who must be able to read the message, if there are users.
 };
 
 // Sets a timer for the message's retry, or makes it a dead letter. Does nothing for a repeat.

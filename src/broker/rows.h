@@ -90,6 +90,9 @@ enum class Action : uint8_t {
   kDeleteTopic,
   kChangeGroup,
   kDeleteGroup,
+  kAddUser,
+  kChangeUser,
+  kRemoveUser,
 };
 
 struct AuditEntry {

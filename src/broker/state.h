@@ -97,6 +97,7 @@ struct State {
   Catalog<Source> sources;
   std::map<std::string, Lock, std::less<>> locks;
   FencingToken last_token{};
+  std::map<std::string, User, std::less<>> users;
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/caller.h"
 #include "broker/keys.h"
 #include "broker/parked.h"
 #include "broker/sent_properties.h"
@@ -93,8 +94,10 @@ void CheckTransaction(const Decision& decision, Producers& producers, const Chec
 Status EndTransaction(const Decision& decision, const Verdict& verdict,
                       const wire::StoredMessage& half, const OpenTransaction& open,
                       const ParkedEntry* parked) {
+  const Caller producer = Caller::Named(decision.state, verdict.user);
+  SETTLE_TRY(verdict.by ? CheckSignature(*verdict.by)
+                        : producer.Check(Right::Kind::kSend, half.message.topic));
   SETTLE_TRY(CheckVerdict(verdict, half));
-  if (verdict.by) SETTLE_TRY(CheckSignature(*verdict.by));
   const auto key = verdict.commit ? KeyOfHalf(decision, half) : std::nullopt;
   if (!key && key.error().code != Code::kMismatch) return Fail(key.error());
 

@@ -34,6 +34,7 @@ struct Verdict {
   std::string producer_group;
   bool commit = false;
   std::optional<Signature> by;  // If it is a person's, and not a producer's.
+  std::string user;  // If a producer's: who must be able to send to the topic, if there are users.
 };
 
 // Decides a transaction that is still open. `parked` is its entry, if `open` says that it has one.

@@ -36,6 +36,12 @@ std::string_view NameOf(broker::Action action) {
       return "change_group";
     case broker::Action::kDeleteGroup:
       return "delete_group";
+    case broker::Action::kAddUser:
+      return "add_user";
+    case broker::Action::kChangeUser:
+      return "change_user";
+    case broker::Action::kRemoveUser:
+      return "remove_user";
   }
   return "unknown";
 }
@@ -59,6 +65,7 @@ Result<Signature> ReadSignature(Call& call) {
   Signature signature{std::string(call.fields.OptionalText("actor")),
                       std::string(call.fields.OptionalText("note"))};
   SETTLE_TRY(call.fields.Finish());
+  if (call.caller.user() != nullptr) signature.actor = call.caller.name();
   if (signature.actor.empty()) signature.actor = call.connection().peer().IpText();
   SETTLE_TRY(broker::CheckSignature(signature));
   return signature;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "broker/caller.h"
 #include "http/connection.h"
 #include "http/fields.h"
 #include "http/json.h"
@@ -50,10 +51,11 @@ class Responder {
 class Call : public Responder {
  public:
   Call(Connection& connection, const Request& whole, const Target& target, std::string_view pattern,
-       Fields given)
+       Fields given, const broker::Caller& who)
       : Responder(connection),
         request(whole),
         fields(std::move(given)),
+        caller(who),
         target_(target),
         pattern_(pattern) {}
 
@@ -62,6 +64,7 @@ class Call : public Responder {
 
   const Request& request;
   Fields fields;
+  broker::Caller caller;
 
  private:
   const Target& target_;

@@ -1,15 +1,11 @@
 #include "http/handlers.h"
+#include "http/permission.h"
 
 namespace settle::http {
 namespace {
 
-std::string ReadScope(Fields& fields) {
-  const std::string_view scope = fields.OptionalText("scope");
-  return std::string(scope.empty() ? "default" : scope);
-}
-
 broker::ClaimKey ReadClaimKey(Call& call) {
-  return {ReadScope(call.fields), std::string(call.Part("key"))};
+  return {std::string(ReadScope(call.fields)), std::string(call.Part("key"))};
 }
 
 void ReplyToClaim(const Responder& responder, const Result<node::ClaimAnswer>& answer) {
@@ -65,7 +61,7 @@ Status HandleAbandonClaim(Call& call) {
 }
 
 Status HandleIssueToken(Call& call) {
-  std::string scope = ReadScope(call.fields);
+  std::string scope(ReadScope(call.fields));
   const Duration life = call.fields.Millis("ttl_ms").value_or(1h);
   SETTLE_TRY(call.fields.Finish());
   call.node().claims.IssueToken(
@@ -75,7 +71,7 @@ Status HandleIssueToken(Call& call) {
 }
 
 Status HandleSpendToken(Call& call) {
-  broker::ClaimKey token{ReadScope(call.fields), std::string(call.Part("token"))};
+  broker::ClaimKey token{std::string(ReadScope(call.fields)), std::string(call.Part("token"))};
   std::string id(call.fields.OptionalText("request_id"));
   SETTLE_TRY(call.fields.Finish());
   call.node().claims.SpendToken(std::move(token), std::move(id), call.DeferFinish());

@@ -67,7 +67,10 @@ tl::expected<bool, Response> Admit(Connection& connection, const Request& reques
   Result<Fields> fields = FieldsOf(*route, request, *target);
   if (!fields) return refuse({fields.error()});
 
-  Call call(connection, request, *target, route->path, std::move(*fields));
+  Call call(connection, request, *target, route->path, std::move(*fields),
+            {connection.service().node.ledger.state(), nullptr});
+  if (const Status allowed = Authorise(route->permission, call); !allowed)
+    return refuse({allowed.error()});
   const Status handled = route->handler(call);
   if (!handled && handled.error().code == Code::kBusy) return false;
   if (!handled) call.Refuse(handled.error());

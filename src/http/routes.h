@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "http/call.h"
+#include "http/permission.h"
 
 namespace settle::http {
 
@@ -14,6 +15,7 @@ struct Route {
   std::string_view method;  // A GET changes nothing, and also serves HEAD.
   std::string_view path;    // As in openapi.json.
   Input input;
+  Permission permission;
   Handler handler;
 };
 

@@ -48,6 +48,7 @@ Status Node::OnHeartbeat(Peer& peer, const wire::Heartbeat& heartbeat) {
 }
 
 void Node::Disconnect(const Peer& peer) {
+  doorman.Disconnect(peer);
   producers.Disconnect(peer);
   sessions.Disconnect(peer);
   queue_locks.Disconnect(peer);

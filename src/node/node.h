@@ -6,6 +6,7 @@
 #include "node/claims.h"
 #include "node/config.h"
 #include "node/conflicts.h"
+#include "node/doorman.h"
 #include "node/fetching.h"
 #include "node/filters.h"
 #include "node/key_sweep.h"
@@ -58,6 +59,7 @@ struct Node {
 
   Disk& disk;
   Ledger ledger;
+  Doorman doorman{ledger};
   Traffic traffic{ledger};
   Fetcher fetcher{ledger};
   Conflicts conflicts{ledger.clock()};
