@@ -54,7 +54,7 @@ class AddressGuardThreads : public testing::Test {
   AddressGuard guard_{{9800}, [] { return std::vector{Address::Parse("10.0.0.9", 0).value()}; }};
   GuardedNetwork guarded_{guard_, network_};
   http_client::Poller poller_;
-  http_client::ConcurrentClient client_{poller_, guarded_, 1};
+  http_client::ConcurrentClient client_{poller_, guarded_, {.by_shortcut = 1}};
   Error error_;
 };
 

@@ -9,8 +9,8 @@ Courier::Courier(Loop& loop, const Clock& clock, http_client::Network& network,
     : loop_(loop),
       clock_(clock),
       on_done_(std::move(on_done)),
-      doubtful_{{poller_, network, kept_connections}},
-      healthy_{{poller_, network, kept_connections}} {
+      doubtful_{{poller_, network, {.by_libcurl = kept_connections}}},
+      healthy_{{poller_, network, {(kept_connections / 2) + 1, kept_connections / 2}}} {
   poller_.Add(*this);
   poller_.Start("callbacks");
 }

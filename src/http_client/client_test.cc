@@ -20,7 +20,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-constexpr std::string_view kFine = "HTTP/1.1 200 OK\r\nContent-Length: 4\r\nX-Mood: calm\r\n\r\nfine";
+constexpr std::string_view kFine =
+    "HTTP/1.1 200 OK\r\nContent-Length: 4\r\nX-Mood: calm\r\n\r\nfine";
 
 // The test plays the server, a step at a time.
 class ScriptedServer {
@@ -88,7 +89,8 @@ class ClientThreads : public testing::Test {
 };
 
 TEST_F(ClientThreads, SendsWhatItIsGivenOverOneConnection) {
-  auto posted = Send({.method = "POST", .url = "a/../b", .headers = {{"Key", "7"}}, .body = "paid"});
+  auto posted =
+      Send({.method = "POST", .url = "a/../b", .headers = {{"Key", "7"}}, .body = "paid"});
   EXPECT_THAT(server_.ReadThrough("paid"),
               AllOf(StartsWith("POST /a/../b HTTP/1.1\r\n"), HasSubstr("\r\nKey: 7\r\n"),
                     Not(HasSubstr("Content-Type")), EndsWith("\r\n\r\npaid")));
@@ -160,7 +162,7 @@ TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
   healthy.Listen();
   SystemNetwork network;
   Poller poller;
-  ConcurrentClient client(poller, network, 8);
+  ConcurrentClient client(poller, network, {.by_libcurl = 8});
   std::array<std::promise<Result<Reply>>, 4> replies;
   const auto start = [&](size_t index, const Request& request) {
     poller.Post([&, index, request] {
@@ -183,6 +185,90 @@ TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
   EXPECT_EQ(malformed.get().error().code, Code::kInvalid);
   poller.Stop();
   EXPECT_EQ(never.wait_for(0s), std::future_status::timeout);
+}
+
+// Each test starts with a connection that libcurl has made, used and left to the shortcut.
+class ShortcutThreads : public testing::Test {
+ protected:
+  void SetUp() override {
+    server_.Listen();
+    poller_.Start("test");
+    auto reply = Post();
+    by_libcurl_ = server_.ReadThrough("paid");
+    server_.Write(kFine);
+    ASSERT_TRUE(reply.get());
+  }
+  ~ShortcutThreads() override { poller_.Stop(); }
+
+  std::future<Result<Reply>> Post(Duration timeout = 30s) {
+    const auto reply = std::make_shared<std::promise<Result<Reply>>>();
+    auto future = reply->get_future();
+    poller_.Post([this, reply, timeout] {
+      client_.Start({"POST", server_.url() + "a?b=c", {{"Key", "7"}}, "paid", timeout, 8, true},
+                    [reply](Result<Reply> got) { reply->set_value(std::move(got)); });
+    });
+    return future;
+  }
+
+  Result<Reply> Exchange(std::string_view answer, bool hang_up = false) {
+    auto reply = Post();
+    EXPECT_EQ(server_.ReadThrough("paid"), by_libcurl_);
+    server_.Write(answer);
+    if (hang_up) server_.HangUp();
+    return reply.get();
+  }
+
+  ScriptedServer server_;
+  std::string by_libcurl_;
+  SystemNetwork network_;
+  Poller poller_;
+  ConcurrentClient client_{poller_, network_, {.by_shortcut = 1}};
+};
+
+TEST_F(ShortcutThreads, WritesWhatLibcurlDoesAndReadsEachKindOfReply) {
+  EXPECT_EQ(Exchange(kFine)->FindHeader("X-Mood"), "calm");
+  EXPECT_EQ(Exchange("HTTP/1.1 103 Hint\r\n\r\nHTTP/1.1 204 \r\n\r\n")->status, 204);
+  EXPECT_EQ(Exchange("HTTP/1.1 500 No\r\nTransfer-Encoding: chunked\r\n\r\n"
+                     "4\r\nnot \r\n4\r\nfine\r\n0\r\n\r\n")
+                ->body,
+            "not fine");
+  EXPECT_EQ(Exchange("HTTP/1.1 200 OK\r\n\r\nfail", /*hang_up=*/true)->body, "fail");
+}
+
+TEST_F(ShortcutThreads, CutsALongReplyShortAndCloses) {
+  const Reply reply =
+      Exchange("HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n123456789").value();
+  EXPECT_TRUE(reply.cut_short);
+  EXPECT_EQ(reply.body, "12345678");
+  EXPECT_EQ(server_.ReadThrough(), "");
+}
+
+TEST_F(ShortcutThreads, FailsIfTheReplyBreaksOff) {
+  EXPECT_FALSE(Exchange("HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nfa", /*hang_up=*/true));
+}
+
+TEST_F(ShortcutThreads, GivesUpAtTheTimeLimit) {
+  EXPECT_EQ(Post(20ms).get().error().message, "no answer within 20ms");
+}
+
+TEST_F(ShortcutThreads, HandsBackARequestWhoseConnectionClosesUnanswered) {
+  auto reply = Post();
+  server_.ReadThrough("paid");
+  server_.HangUp();
+  server_.Answer(kFine);
+  EXPECT_EQ(reply.get()->body, "fine");
+}
+
+TEST_F(ShortcutThreads, LeavesAServerThatBendsTheRulesToLibcurl) {
+  constexpr std::string_view kBent = "HTTP/1.1 200 OK\nContent-Length: 4\r\n\r\nfine";
+  auto reply = Post();
+  server_.ReadThrough("paid");
+  server_.Write(kBent);
+  server_.HangUp();
+  server_.ReadThrough("paid");
+  server_.Write(kBent);
+  EXPECT_EQ(reply.get()->body, "fine");
+  EXPECT_EQ(Exchange(kBent)->body, "fine");
 }
 
 TEST(DestinationOf, ReadsAUrlAsTheClientsDo) {

@@ -1,10 +1,14 @@
 #include "http_client/concurrent_client.h"
 
+#include <fcntl.h>
+#include <strings.h>
 #include <sys/epoll.h>
+#include <unistd.h>
 
 #include <list>
 #include <optional>
 
+#include "http_client/shortcut.h"
 #include "http_client/transfer.h"
 
 namespace settle::http_client {
@@ -24,13 +28,25 @@ TextList ResolveList(const std::vector<Network::KnownHost>& hosts) {
   return list;
 }
 
+// Whether the connection that brought this reply can take another request.
+bool StaysOpen(CURL* handle, const Reply& reply, int socket) {
+  long version = 0;
+  curl_easy_getinfo(handle, CURLINFO_HTTP_VERSION, &version);
+  const std::string connection(reply.FindHeader("Connection"));
+  sockaddr_storage peer{};
+  socklen_t size = sizeof peer;
+  return version == CURL_HTTP_VERSION_1_1 && !reply.cut_short &&
+         ::strcasestr(connection.c_str(), "close") == nullptr &&
+         ::getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &size) == 0;
+}
+
 }  // namespace
 
 class ConcurrentClient::Engine final : public Poller::Watcher {
  public:
-  Engine(Poller& poller, Network& network, size_t kept_connections)
-      : poller_(poller), network_(network) {
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(kept_connections));
+  Engine(Poller& poller, Network& network, Kept kept)
+      : poller_(poller), network_(network), kept_(kept) {
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(kept.by_libcurl));
     curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, &OnInterest);
     curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
     curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, &OnTimer);
@@ -39,11 +55,26 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
   }
 
   ~Engine() override {
-    for (const Call& call : calls_) curl_multi_remove_handle(multi_.get(), call.transfer.handle());
+    for (Call& call : calls_) {
+      curl_multi_remove_handle(multi_.get(), call.transfer.handle());
+      call.KeepCopyOf(-1);
+    }
   }
 
   void Start(Request request, Done done) {
+    const bool suits = kept_.by_shortcut > 0 && shortcut_.Suits(request);
+    if (suits && shortcut_.TryStart(request, done)) return;
+    StartCall(std::move(request), std::move(done),
+              suits && shortcut_.connections() + scouts_ < kept_.by_shortcut);
+  }
+
+  // A scout makes a connection of its own, and leaves it to the shortcut.
+  void StartCall(Request request, Done done, bool scout) {
     Call& call = NewCall();
+    call.scout = scout;
+    scouts_ += scout ? 1 : 0;
+    curl_easy_setopt(call.transfer.handle(), CURLOPT_FRESH_CONNECT, scout ? 1L : 0L);
+    curl_easy_setopt(call.transfer.handle(), CURLOPT_FORBID_REUSE, scout ? 1L : 0L);
     call.done = std::move(done);
     call.refusal.reset();
     call.known_hosts = ResolveList(network_.KnownHosts());
@@ -87,6 +118,13 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
     std::optional<Error> refusal;
     TextList known_hosts;
     Transfer transfer;
+    bool scout = false;
+    int socket_copy = -1;  // A scout's, which outlasts libcurl's closing of the original.
+
+    void KeepCopyOf(int socket) {
+      if (socket_copy >= 0) ::close(socket_copy);
+      socket_copy = socket >= 0 ? ::fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    }
   };
 
   Call& NewCall() {
@@ -112,11 +150,16 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
     curl_multi_remove_handle(multi_.get(), handle);
     Result<Reply> reply = call->transfer.Finish(verdict);
     if (verdict == CURLE_COULDNT_CONNECT && call->refusal) reply = Fail(*call->refusal);
+    if (call->socket_copy >= 0 && reply && StaysOpen(handle, *reply, call->socket_copy)) {
+      shortcut_.Adopt(call->transfer.url(), std::exchange(call->socket_copy, -1));
+    }
     End(*call, std::move(reply));
   }
 
   void End(Call& call, Result<Reply> reply) {
     const Done done = std::exchange(call.done, nullptr);
+    scouts_ -= call.scout ? 1 : 0;
+    call.KeepCopyOf(-1);
     spare_calls_.splice(spare_calls_.begin(), calls_, call.place);
     if (spare_calls_.size() > kMostSpareCalls) spare_calls_.pop_back();
     done(std::move(reply));
@@ -128,6 +171,7 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
     if (!address) return CURL_SOCKET_BAD;
     Result<int> socket = call.network->SocketFor(*address);
     if (!socket) call.refusal = std::move(socket.error());
+    if (socket && call.scout) call.KeepCopyOf(*socket);
     return socket.value_or(CURL_SOCKET_BAD);
   }
 
@@ -150,6 +194,11 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
 
   Poller& poller_;
   Network& network_;
+  Kept kept_;
+  Shortcut shortcut_{poller_, [this](Request request, Done done) {
+                       StartCall(std::move(request), std::move(done), /*scout=*/false);
+                     }};
+  size_t scouts_ = 0;
   SystemClock clock_;
   std::optional<MonoTime> due_;
   int running_ = 0;  // Of calls_, those that libcurl had not finished when it last said.
@@ -158,8 +207,8 @@ class ConcurrentClient::Engine final : public Poller::Watcher {
   std::list<Call> spare_calls_;
 };
 
-ConcurrentClient::ConcurrentClient(Poller& poller, Network& network, size_t kept_connections)
-    : engine_(std::make_unique<Engine>(poller, network, kept_connections)) {}
+ConcurrentClient::ConcurrentClient(Poller& poller, Network& network, Kept kept)
+    : engine_(std::make_unique<Engine>(poller, network, kept)) {}
 ConcurrentClient::~ConcurrentClient() = default;
 
 void ConcurrentClient::Start(Request request, Done done) {

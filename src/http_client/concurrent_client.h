@@ -16,9 +16,14 @@ class ConcurrentClient {
  public:
   using Done = std::function<void(Result<Reply>)>;
 
-  // Make it before `poller` starts, and destroy it after that has stopped. Idle connections are
-  // closed to keep within `kept_connections`.
-  ConcurrentClient(Poller& poller, Network& network, size_t kept_connections);
+  // The most connections to keep open between requests.
+  struct Kept {
+    size_t by_libcurl = 1;
+    size_t by_shortcut = 0;  // See shortcut.h.
+  };
+
+  // Make it before `poller` starts, and destroy it after that has stopped.
+  ConcurrentClient(Poller& poller, Network& network, Kept kept);
   ~ConcurrentClient();
 
   // Calls `done` later, with what Client::Send() would give, except that a reply that is too long

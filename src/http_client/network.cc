@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/text.h"
 #include "http_client/transfer.h"
 
 namespace settle::http_client {
@@ -54,7 +53,7 @@ Result<HostPort> DestinationOf(const std::string& url) {
   if (scheme != "http" && scheme != "https") {
     return Fail(Code::kInvalid, "it must start with http:// or https://");
   }
-  if (EscapeControls(url) != url) return Fail(Code::kInvalid, "it has a control character");
+  if (HasControls(url)) return Fail(Code::kInvalid, "it has a control character");
   return HostPort::Parse(
       PartOf(parsed.get(), CURLUPART_HOST) + ":" + PartOf(parsed.get(), CURLUPART_PORT), 0);
 }

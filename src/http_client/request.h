@@ -9,6 +9,8 @@
 
 namespace settle::http_client {
 
+constexpr size_t kMaxReplyHeaderBytes = 64 * kKiB;
+
 struct Header {
   std::string name;
   std::string value;

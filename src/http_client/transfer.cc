@@ -13,15 +13,9 @@
 namespace settle::http_client {
 namespace {
 
-constexpr size_t kMaxReplyHeaderBytes = 64 * kKiB;
-
 void StartLibcurl() {
   static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
   SETTLE_CHECK(kStarted == CURLE_OK);
-}
-
-bool HasControls(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
 }
 
 // As OpenSSL's own programs do, it takes other authorities from SSL_CERT_FILE.
@@ -35,6 +29,10 @@ void ChooseAuthorities(CURL* handle) {
 }
 
 }  // namespace
+
+bool HasControls(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
+}
 
 Multi NewMulti() {
   StartLibcurl();

@@ -20,6 +20,7 @@ struct FreeWith {
 using Multi = std::unique_ptr<CURLM, FreeWith<curl_multi_cleanup>>;
 using TextList = std::unique_ptr<curl_slist, FreeWith<curl_slist_free_all>>;
 
+bool HasControls(std::string_view text);
 Multi NewMulti();
 void Append(TextList& list, const std::string& text);
 
@@ -39,6 +40,7 @@ class Transfer {
   // kUnavailable while no byte of the request can have left, and kUnknownOutcome from then on.
   [[nodiscard]] Code FailureCode() const;
 
+  [[nodiscard]] const std::string& url() const { return request_.url; }
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
 
  private:
