@@ -297,6 +297,7 @@ TEST(Consumer, LeavesItsQueuesThoughAProgramThatItStartedRunsOn) {
   Scene scene(2);
   Consumer first = Must(Consumer::Start(scene.Consuming()));
   ASSERT_EQ(scene.AskBroker(sdk::ListMembers{scene.group}).size(), 1);
+  // NOLINTNEXTLINE(bugprone-command-processor): the usual way, which closes no descriptors.
   const std::unique_ptr<FILE, int (*)(FILE*)> program(::popen("cat", "w"), ::pclose);
   const Consumer second = Must(Consumer::Start(scene.Consuming()));
 

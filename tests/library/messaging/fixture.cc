@@ -14,7 +14,7 @@ namespace {
 std::string StartRocketMq() {
   static const TempDirectory kData;
   const int offset = FreePort() - wire::kNameServerPort;
-  static Child server({SETTLE_SCRIPTS "/rocketmq", "serve", "--data", kData.path(), "--port-offset",
+  static Child server({kRocketMqScript, "serve", "--data", kData.path(), "--port-offset",
                        std::to_string(offset), "brokerFastFailureEnable=false",
                        "transactionCheckInterval=4000", "transactionOpBatchInterval=200"},
                       {.last_signal = SIGTERM});

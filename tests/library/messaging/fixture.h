@@ -20,6 +20,8 @@
 // the environment, they run against it.
 namespace settle::test {
 
+constexpr const char* kRocketMqScript = SETTLE_SCRIPTS "/rocketmq";
+
 // Of the server that most tests share.
 const std::string& SharedNameServer();
 bool IsRocketMq();

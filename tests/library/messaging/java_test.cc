@@ -6,6 +6,8 @@
 namespace settle::test {
 namespace {
 
+constexpr const char* kJavaMember = SETTLE_SCRIPTS "/../tests/library/messaging/JavaMember.java";
+
 TEST(StockJava, SharesAGroupWithOurConsumerAndCompressesBodiesThatItReads) {
   constexpr int kQueues = 5;
   Scene scene(kQueues);
@@ -16,8 +18,7 @@ TEST(StockJava, SharesAGroupWithOurConsumerAndCompressesBodiesThatItReads) {
   const TempDirectory logs;
   Child java({"java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
               "-Duser.home=" + logs.path().string(), "-cp",
-              Child({SETTLE_SCRIPTS "/rocketmq", "classpath"}).ReadLine(),
-              SETTLE_SCRIPTS "/../tests/library/messaging/JavaMember.java", scene.name_server,
+              Child({kRocketMqScript, "classpath"}).ReadLine(), kJavaMember, scene.name_server,
               scene.topic, scene.group});
   Record<std::string> theirs;
   const std::jthread reader([&](const std::stop_token& stop) {
