@@ -13,7 +13,7 @@
 namespace settle::bench {
 namespace {
 
-constexpr size_t kBytesPlace = 2;
+constexpr int kBytesPlace = 2;
 
 class SqliteByHand final : public ByHand {
  public:

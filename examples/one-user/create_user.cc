@@ -19,7 +19,7 @@ using settle::Result;
 using settle::SqlRow;
 using settle::Status;
 
-const settle::Error kExists{Code::kConflict, "the user exists"};
+auto Exists() { return tl::unexpected(settle::Error{Code::kConflict, "the user exists"}); }
 
 class SignUp {
  public:
@@ -30,13 +30,13 @@ class SignUp {
   Status Unguarded() {
     const auto found = database_.Query("SELECT 1 FROM users WHERE email = ?", {email_});
     if (!found) return tl::unexpected(found.error());
-    return found->empty() ? Insert() : tl::unexpected(kExists);
+    return found->empty() ? Insert() : Exists();
   }
 
   Status Inbox() {
     return settle::RunOnce(database_, {"accounts", "sign-ups", email_}, [&] { return Insert(); })
         .and_then([](settle::Handled handled) {
-          return handled == settle::Handled::kNow ? Status() : tl::unexpected(kExists);
+          return handled == settle::Handled::kNow ? Status() : Exists();
         });
   }
 
@@ -75,7 +75,7 @@ class SignUp {
 
  private:
   static Result<Assignments> Accept(const SqlRow& invitation) {
-    if (invitation.Text(0) != "open") return tl::unexpected(kExists);
+    if (invitation.Text(0) != "open") return Exists();
     return Assignments{{"state", "used"}};
   }
 

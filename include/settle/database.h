@@ -12,9 +12,11 @@
 
 #include "settle/result.h"
 
+// NOLINTBEGIN(readability-identifier-naming)
 struct sqlite3;
 struct pg_conn;   // PGconn
 struct st_mysql;  // MYSQL, of MariaDB's client library, which also speaks to MySQL.
+// NOLINTEND(readability-identifier-naming)
 
 namespace settle {
 

@@ -9,7 +9,7 @@
 #include "base/result.h"
 #include "base/time.h"
 
-struct redisContext;
+struct redisContext;  // NOLINT(readability-identifier-naming)
 
 namespace settle::redis {
 

@@ -12,7 +12,7 @@ namespace {
 // Unlike a thread's id, this is never given to another.
 uint64_t ThreadNumber() {
   static std::atomic<uint64_t> last;
-  thread_local const uint64_t number = ++last;
+  thread_local uint64_t number = ++last;
   return number;
 }
 
@@ -39,7 +39,7 @@ class Suitor {
       const bool passing = IsPassing(hold.error());
       // Even without a wait, a kept connection that has gone stale earns a second try.
       const bool has_time = left() > 0ms || (passing && first);
-      if (!has_time || !(passing || hold.error().code == Code::kConflict)) {
+      if (!has_time || (!passing && hold.error().code != Code::kConflict)) {
         if (may_hold_) ReleaseLater(background_, lease_, BootClock::Now());
         return Fail(passing ? Code::kUnavailable : hold.error().code,
                     "lock {} was not acquired: {}", Quoted(request_.name), hold.error().message);

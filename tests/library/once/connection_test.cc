@@ -15,23 +15,23 @@ TEST_P(Driver, GivesBackWhatItWasGivenHoweverOftenItRuns) {
       {int64_t{0}, std::string(100, 'x'), Blob{std::string(255, '\0')}}};
   for (int round = 0; round < 3; ++round) {
     for (const std::vector<SqlValue>& row : rows) {
-      ASSERT_OK(database_.Execute(
+      ASSERT_OK(database.Execute(
           "INSERT INTO settle_inbox (consumer_group, topic, handled_at, message_key) "
           "VALUES ('g?', 't', ?, ?)",
           {row[0], row[2]}));
-      ASSERT_OK(database_.Execute("UPDATE accounts SET note = ?", {row[1]}));
+      ASSERT_OK(database.Execute("UPDATE accounts SET note = ?", {row[1]}));
       EXPECT_EQ(RowOf("SELECT handled_at, note, message_key FROM settle_inbox, accounts").values,
                 row);
-      EXPECT_EQ(database_.Execute("DELETE FROM settle_inbox WHERE topic = 't'"), 1U);
+      EXPECT_EQ(database.Execute("DELETE FROM settle_inbox WHERE topic = 't'"), 1U);
     }
   }
 }
 
 TEST_P(Driver, TellsItsFailuresApartAndCarriesOn) {
-  EXPECT_FAILS(database_.Execute("INSERT INTO accounts (id) VALUES (?)", {int64_t{1}}),
+  EXPECT_FAILS(database.Execute("INSERT INTO accounts (id) VALUES (?)", {int64_t{1}}),
                Code::kConflict);
-  EXPECT_FAILS(database_.Query("SELECT nonesuch FROM accounts"), Code::kInvalid, "nonesuch");
-  EXPECT_FAILS(database_.Query("SELECT id FROM accounts WHERE id = ?"), Code::kInvalid);
+  EXPECT_FAILS(database.Query("SELECT nonesuch FROM accounts"), Code::kInvalid, "nonesuch");
+  EXPECT_FAILS(database.Query("SELECT id FROM accounts WHERE id = ?"), Code::kInvalid);
   EXPECT_EQ(Balance(), 0);
 }
 

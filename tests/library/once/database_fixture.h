@@ -37,7 +37,7 @@ inline Database ConnectAsProgram(const std::string& kind) {
 class DatabaseFixture : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    ASSERT_OK(database_.CreateTables());
+    ASSERT_OK(database.CreateTables());
     Run("CREATE TABLE IF NOT EXISTS accounts (id INT PRIMARY KEY, balance BIGINT, note TEXT, "
         "version BIGINT DEFAULT 0, updated_at BIGINT DEFAULT 0, fence BIGINT)");
     for (const std::string table : {"settle_inbox", "settle_outbox", "accounts"}) {
@@ -46,27 +46,28 @@ class DatabaseFixture : public testing::TestWithParam<std::string> {
     Run("INSERT INTO accounts (id, balance) VALUES (1, 0)");
   }
 
-  void Run(const std::string& statement) { ASSERT_OK(database_.Execute(statement)) << statement; }
+  void Run(const std::string& statement) { ASSERT_OK(database.Execute(statement)) << statement; }
 
-  SqlRow RowOf(const std::string& query) { return database_.Query(query).value().at(0); }
+  SqlRow RowOf(const std::string& query) { return database.Query(query).value().at(0); }
   int64_t Number(const std::string& query) { return RowOf(query).Integer(0).value(); }
   int64_t Balance() { return Number("SELECT balance FROM accounts WHERE id = 1"); }
 
-  static Status Credit(Database& database, int64_t amount) {
-    SETTLE_TRY(database.Execute("UPDATE accounts SET balance = balance + ?", {amount}));
+  static Status Credit(Database& on, int64_t amount) {
+    SETTLE_TRY(on.Execute("UPDATE accounts SET balance = balance + ?", {amount}));
     return {};
   }
 
   // Runs work(Database&) on that many connections at once.
   static void Race(int racers, const std::function<void(Database&)>& work) {
     std::vector<std::jthread> threads;
+    threads.reserve(racers);
     for (int i = 0; i < racers; ++i) {
       threads.emplace_back([&work, own = ConnectAsProgram(GetParam())]() mutable { work(own); });
     }
   }
 
-  Database database_ = ConnectAsProgram(GetParam());
-  Database other_ = ConnectAsProgram(GetParam());
+  Database database = ConnectAsProgram(GetParam());
+  Database second = ConnectAsProgram(GetParam());
 };
 
 inline auto EachDatabase() { return testing::Values("sqlite", "postgres", "mariadb"); }

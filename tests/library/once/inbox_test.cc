@@ -16,10 +16,10 @@ constexpr InboxKey kPayment{"orders", "paid", "payment-7"};
 class Inbox : public DatabaseFixture {
  protected:
   Handled Pay(const ReceivedMessage& message) {
-    return HandleOnce(database_, message, [&] { return Credit(database_, 1); }).value();
+    return HandleOnce(database, message, [&] { return Credit(database, 1); }).value();
   }
   Handled Pay(const InboxKey& key) {
-    return RunOnce(database_, key, [&] { return Credit(database_, 1); }).value();
+    return RunOnce(database, key, [&] { return Credit(database, 1); }).value();
   }
   int64_t Rows() { return Number("SELECT COUNT(*) FROM settle_inbox"); }
 };
@@ -53,26 +53,26 @@ TEST_P(Inbox, KnowsAMessageByItsIdempotencyKeyOrElseItsId) {
 
 TEST_P(Inbox, LeavesNothingOfAHandlerThatFailsOrThrows) {
   const auto refuse = [&]() -> Status {
-    SETTLE_TRY(Credit(database_, 100));
+    SETTLE_TRY(Credit(database, 100));
     return Fail(Code::kUnavailable, "not today");
   };
   const auto break_sql = [&]() -> Status {
-    SETTLE_TRY(Credit(database_, 100));
-    SETTLE_TRY(database_.Execute("INSERT INTO accounts (id) VALUES (1)"));
+    SETTLE_TRY(Credit(database, 100));
+    SETTLE_TRY(database.Execute("INSERT INTO accounts (id) VALUES (1)"));
     return {};
   };
   const auto blow_up = [&]() -> Status {
-    SETTLE_TRY(Credit(database_, 100));
+    SETTLE_TRY(Credit(database, 100));
     throw std::runtime_error("bang");
   };
   const auto fail_each_way = [&] {
-    EXPECT_FAILS(RunOnce(database_, kPayment, refuse), Code::kUnavailable, "not today");
-    EXPECT_FAILS(RunOnce(database_, kPayment, break_sql), Code::kConflict);
-    EXPECT_THROW((void)RunOnce(database_, kPayment, blow_up), std::runtime_error);
+    EXPECT_FAILS(RunOnce(database, kPayment, refuse), Code::kUnavailable, "not today");
+    EXPECT_FAILS(RunOnce(database, kPayment, break_sql), Code::kConflict);
+    EXPECT_THROW((void)RunOnce(database, kPayment, blow_up), std::runtime_error);
   };
   fail_each_way();
   Run("BEGIN");
-  ASSERT_OK(Credit(database_, 10));
+  ASSERT_OK(Credit(database, 10));
   fail_each_way();
   Run("COMMIT");
   EXPECT_EQ(Rows(), 0);
@@ -88,7 +88,7 @@ TEST_P(Inbox, StandsOrFallsWithTheCallersTransactionAndNests) {
     EXPECT_EQ(Pay(InboxKey{"g", "t", "inner"}), Handled::kNow);
     return Fail(Code::kIo, "late");
   };
-  EXPECT_FAILS(RunOnce(database_, {"g", "t", "outer"}, nest_then_fail), Code::kIo);
+  EXPECT_FAILS(RunOnce(database, {"g", "t", "outer"}, nest_then_fail), Code::kIo);
   EXPECT_EQ(Rows(), 1);
   Run("ROLLBACK");
   EXPECT_EQ(Rows(), 0);
@@ -97,7 +97,7 @@ TEST_P(Inbox, StandsOrFallsWithTheCallersTransactionAndNests) {
 
 TEST_P(Inbox, DoesNotReportSuccessIfTheTransactionEndedUnderTheHandler) {
   const auto roll_back = [&] { return Run("ROLLBACK"), Status(); };
-  EXPECT_FAILS(RunOnce(database_, kPayment, roll_back), Code::kInvalid, "transaction ended");
+  EXPECT_FAILS(RunOnce(database, kPayment, roll_back), Code::kInvalid, "transaction ended");
 }
 
 TEST_P(Inbox, RunsOnceAmongRacingConsumers) {
@@ -114,24 +114,24 @@ TEST_P(Inbox, DoesNotSwallowARepeatThatCameWhileTheFirstWasFailing) {
   std::future<Result<Handled>> repeat;
   const auto fail_slowly = [&]() -> Status {
     repeat = std::async(std::launch::async, [&] {
-      return RunOnce(other_, kPayment, [&] { return Credit(other_, 1); });
+      return RunOnce(second, kPayment, [&] { return Credit(second, 1); });
     });
     EXPECT_EQ(repeat.wait_for(200ms), std::future_status::timeout);
     return Fail(Code::kIo, "failed");
   };
-  EXPECT_FALSE(RunOnce(database_, kPayment, fail_slowly));
+  EXPECT_FALSE(RunOnce(database, kPayment, fail_slowly));
   EXPECT_EQ(repeat.get().value(), Handled::kNow);
 }
 
 TEST_P(Inbox, NamesTheFieldThatIsWrong) {
   const auto handler = [] { return Status(); };
   const std::string too_long(256, 'k');
-  EXPECT_FAILS(RunOnce(database_, {"", "t", "k"}, handler), Code::kInvalid, "'group'");
-  EXPECT_FAILS(RunOnce(database_, {"g", too_long, "k"}, handler), Code::kInvalid, "'topic'");
-  EXPECT_FAILS(RunOnce(database_, {"g", "t", ""}, handler), Code::kInvalid, "'key'");
-  EXPECT_FAILS(RunOnce(database_, {"g", "t", too_long}, handler), Code::kInvalid, "'key'");
-  EXPECT_FAILS(RunOnce(database_, kPayment, {}), Code::kInvalid, "'handler'");
-  EXPECT_FAILS(PruneInbox(database_, AddressOf("settle"), "g", -1s), Code::kInvalid, "'margin'");
+  EXPECT_FAILS(RunOnce(database, {"", "t", "k"}, handler), Code::kInvalid, "'group'");
+  EXPECT_FAILS(RunOnce(database, {"g", too_long, "k"}, handler), Code::kInvalid, "'topic'");
+  EXPECT_FAILS(RunOnce(database, {"g", "t", ""}, handler), Code::kInvalid, "'key'");
+  EXPECT_FAILS(RunOnce(database, {"g", "t", too_long}, handler), Code::kInvalid, "'key'");
+  EXPECT_FAILS(RunOnce(database, kPayment, {}), Code::kInvalid, "'handler'");
+  EXPECT_FAILS(PruneInbox(database, AddressOf("settle"), "g", -1s), Code::kInvalid, "'margin'");
 }
 
 // Makes a group with one message on its way, and gives its horizon.
@@ -153,18 +153,18 @@ void AddRows(Database& database, const std::string& group, int count, WallTime h
 TEST_P(Inbox, IsPrunedOnlyOfWhatCannotComeBack) {
   const std::string server = AddressOf("settle");
   const std::string group = RandomToken();
-  EXPECT_FALSE(PruneInbox(database_, server, group)) << "the server knows no such group";
+  EXPECT_FALSE(PruneInbox(database, server, group)) << "the server knows no such group";
   const WallTime horizon = StartGroup(group);
   ASSERT_LT(horizon, SystemClock().Wall() - 71h);
 
   Run("BEGIN");
-  AddRows(database_, group, 1100, horizon - 2h);
-  AddRows(database_, group, 1, horizon - 30min);
-  AddRows(database_, group, 1, horizon + 30min);
-  AddRows(database_, "another", 1, horizon - 2h);
+  AddRows(database, group, 1100, horizon - 2h);
+  AddRows(database, group, 1, horizon - 30min);
+  AddRows(database, group, 1, horizon + 30min);
+  AddRows(database, "another", 1, horizon - 2h);
   Run("COMMIT");
-  EXPECT_EQ(PruneInbox(database_, server, group).value(), 1100);
-  EXPECT_EQ(PruneInbox(database_, server, group, 0s).value(), 1);
+  EXPECT_EQ(PruneInbox(database, server, group).value(), 1100);
+  EXPECT_EQ(PruneInbox(database, server, group, 0s).value(), 1);
   EXPECT_EQ(Rows(), 2);
 }
 

@@ -71,7 +71,7 @@ TEST(RedisLock, HasOneHolderAndGrowingTokensThoughRedisForgetsEverything) {
 }
 
 TEST(ZooKeeperLock, RefusesAChrootThatIsMissing) {
-  EXPECT_FAILS(ZooKeeperLocks(AddressOf("zookeeper") + "/missing")->Acquire("a", kPatiently),
+  EXPECT_FAILS(ZooKeeperLocks(AddressOf("zookeeper") + "/missing")->Acquire("a", Patiently()),
                Code::kInvalid, "chroot");
 }
 

@@ -8,13 +8,13 @@
 
 namespace settle::test {
 
-inline const LockOptions kPatiently{.wait = kPatience};
+inline LockOptions Patiently() { return {.wait = kPatience}; }
 
 // The parameter is the kind of back end.
 class LockFixture : public testing::TestWithParam<std::string> {
  protected:
   // So that a test's first try does not pay for connecting.
-  void SetUp() override { ASSERT_OK(rival_.Acquire(name_, kPatiently)); }
+  void SetUp() override { ASSERT_OK(rival.Acquire(name, Patiently())); }
 
   // A lock with this term that comes free within a test has been released, and has not run out.
   // ZooKeeper keeps a live client's for ever, and takes a sixtieth of the term to reconnect.
@@ -26,16 +26,16 @@ class LockFixture : public testing::TestWithParam<std::string> {
 
   [[nodiscard]] Child NewHolder(Duration ttl) const {
     return Child(
-        {LOCK_HOLDER, GetParam(), AddressOf(GetParam()), name_, std::to_string(ttl.count())});
+        {LOCK_HOLDER, GetParam(), AddressOf(GetParam()), name, std::to_string(ttl.count())});
   }
 
   [[nodiscard]] testing::AssertionResult IsTaken() const {
-    return FailedWith(NewClient().Acquire(name_, {.wait = 50ms}), Code::kConflict);
+    return FailedWith(NewClient().Acquire(name, {.wait = 50ms}), Code::kConflict);
   }
 
-  const std::string name_ = RandomToken();
-  const LockClient locks_ = NewClient();
-  const LockClient rival_ = NewClient();
+  const std::string name = RandomToken();
+  const LockClient locks = NewClient();
+  const LockClient rival = NewClient();
 };
 
 }  // namespace settle::test

@@ -16,29 +16,28 @@ INSTANTIATE_TEST_SUITE_P(, Outbox, EachDatabase(), KindAsName);
 TEST_P(Outbox, DeliversWhatWasCommittedWholeAndNothingElse) {
   const auto published = SystemClock().Wall();
   Run("BEGIN");
-  ASSERT_OK(Publish(database_, {.topic = "paid", .body = "rolled back"}));
+  ASSERT_OK(Publish(database, {.topic = "paid", .body = "rolled back"}));
   Run("ROLLBACK");
   Run("BEGIN");
-  ASSERT_OK(
-      Publish(database_, {.topic = "paid", .body = "too soon", .deliver_at = published + 1h}));
-  ASSERT_OK(Publish(database_, {.topic = "paid",
-                                .body = std::string("\0\xff'", 3),
-                                .tag = "card",
-                                .keys = {"order-7", "user-é"},
-                                .ordering_key = "user-1",
-                                .idempotency_key = "payment-7",
-                                .properties = {{"note", "\"a\"\n\\b"}},
-                                .deliver_at = published - 1s}));
+  ASSERT_OK(Publish(database, {.topic = "paid", .body = "too soon", .deliver_at = published + 1h}));
+  ASSERT_OK(Publish(database, {.topic = "paid",
+                               .body = std::string("\0\xff'", 3),
+                               .tag = "card",
+                               .keys = {"order-7", "user-é"},
+                               .ordering_key = "user-1",
+                               .idempotency_key = "payment-7",
+                               .properties = {{"note", "\"a\"\n\\b"}},
+                               .deliver_at = published - 1s}));
   Run("COMMIT");
-  ASSERT_OK(Publish(database_, {.topic = "paid", .body = "\\x41"}));
+  ASSERT_OK(Publish(database, {.topic = "paid", .body = "\\x41"}));
 
   const SettleServer settle({"--outbox", "app=" + AddressOf(GetParam())});
   ASSERT_TRUE(Await([&] { return Number("SELECT COUNT(*) FROM settle_outbox") == 0; }));
   api_client::Client api(settle.address());
   std::map<bool, boost::json::object> by_tagged;
   for (size_t count = 0; count < 2;) {
-    const auto reply = api.Post("/v1/topics/paid/groups/g/receive",
-                                {{"max", 10}, {"wait_ms", 20'000}});
+    const auto reply =
+        api.Post("/v1/topics/paid/groups/g/receive", {{"max", 10}, {"wait_ms", 20'000}});
     ASSERT_OK(reply);
     const boost::json::array& messages = reply->at("messages").as_array();
     ASSERT_THAT(count += messages.size(), testing::AnyOf(1, 2)) << serialize(messages);
@@ -72,7 +71,7 @@ TEST_P(Outbox, NamesTheFieldThatIsWrongAndLeavesTheTransactionUsable) {
   };
   Run("BEGIN");
   for (const auto& [field, message] : cases) {
-    EXPECT_FAILS(Publish(database_, message), field == "topic" ? Code::kInvalid : Code::kBadMessage,
+    EXPECT_FAILS(Publish(database, message), field == "topic" ? Code::kInvalid : Code::kBadMessage,
                  field)
         << field;
   }

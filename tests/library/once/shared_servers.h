@@ -35,7 +35,7 @@ inline Server& SharedServer(const std::string& kind) {
 inline std::string AddressOf(const std::string& kind, uint16_t port = 0) {
   static const TempDirectory kFolder;
   if (kind == "sqlite") return "sqlite:" + (kFolder.path() / "shared.db").string();
-  const std::string host = Loopback(port != 0 ? port : SharedServer(kind).port());
+  std::string host = Loopback(port != 0 ? port : SharedServer(kind).port());
   if (kind == "redis") return "redis://" + host;
   if (kind == "postgres") return "postgres://settle:settle@" + host + "/settle";
   if (kind == "mariadb") return "mysql://settle:settle@" + host + "/settle";

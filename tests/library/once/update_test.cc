@@ -8,7 +8,7 @@
 namespace settle::test {
 namespace {
 
-const RowKey kAccount{"accounts", {{"id", 1}}};
+RowKey Account() { return {"accounts", {{"id", 1}}}; }
 
 Result<Assignments> AddOne(const SqlRow& row) {
   return Assignments{{"balance", row.Integer(0).value() + 1}};
@@ -20,12 +20,13 @@ class Update : public DatabaseFixture {
   Change Overtaken(int times, const std::string& statement) {
     return [=, this](const SqlRow& row) {
       if (++calls_ <= times) {
-        EXPECT_TRUE(Succeeded(other_.Execute(statement)));
+        EXPECT_TRUE(Succeeded(second.Execute(statement)));
       }
       return AddOne(row);
     };
   }
 
+ private:
   int calls_ = 0;
 };
 INSTANTIATE_TEST_SUITE_P(, Update, EachDatabase(), KindAsName);
@@ -33,12 +34,12 @@ INSTANTIATE_TEST_SUITE_P(, Update, EachDatabase(), KindAsName);
 TEST_P(Update, LosesNothingInARace) {
   const std::vector<std::function<Status(Database&)>> techniques = {
       [](Database& on) {
-        return UpdateByVersion(on, kAccount, {"balance"}, AddOne, "version", 1000);
+        return UpdateByVersion(on, Account(), {"balance"}, AddOne, "version", 1000);
       },
       [](Database& on) {
-        return UpdateByTimestamp(on, kAccount, {"balance"}, AddOne, "updated_at", 1000);
+        return UpdateByTimestamp(on, Account(), {"balance"}, AddOne, "updated_at", 1000);
       },
-      [](Database& on) { return UpdateLocked(on, kAccount, {"balance"}, AddOne); }};
+      [](Database& on) { return UpdateLocked(on, Account(), {"balance"}, AddOne); }};
   for (int64_t total = 0; const auto& technique : techniques) {
     Race(4, [&](Database& own) {
       for (int i = 0; i < 20; ++i) ASSERT_OK(technique(own));
@@ -50,10 +51,10 @@ TEST_P(Update, LosesNothingInARace) {
 TEST_P(Update, ByVersionStartsAgainOnlySoManyTimes) {
   const std::string credit = "UPDATE accounts SET balance = balance + 10, version = version + 1";
   EXPECT_FAILS(
-      UpdateByVersion(database_, kAccount, {"balance"}, Overtaken(4, credit), "version", 3),
+      UpdateByVersion(database, Account(), {"balance"}, Overtaken(4, credit), "version", 3),
       Code::kBusy, "3 attempts");
   EXPECT_EQ(Balance(), 30);
-  ASSERT_OK(UpdateByVersion(database_, kAccount, {"balance"}, Overtaken(4, credit)));
+  ASSERT_OK(UpdateByVersion(database, Account(), {"balance"}, Overtaken(4, credit)));
   EXPECT_EQ(Balance(), 41);
   EXPECT_EQ(Number("SELECT version FROM accounts"), 5);
 }
@@ -61,7 +62,7 @@ TEST_P(Update, ByVersionStartsAgainOnlySoManyTimes) {
 TEST_P(Update, ByVersionSeesPastTheSnapshotOfTheCallersTransaction) {
   Run("BEGIN");
   const Status updated =
-      UpdateByVersion(database_, kAccount, {"balance"},
+      UpdateByVersion(database, Account(), {"balance"},
                       Overtaken(1, "UPDATE accounts SET balance = 10, version = 1"));
   Run("COMMIT");
   // A SQLite transaction that has read a stale snapshot can never write.
@@ -71,7 +72,7 @@ TEST_P(Update, ByVersionSeesPastTheSnapshotOfTheCallersTransaction) {
 }
 
 TEST_P(Update, ByTimestampNoticesAWriterThatLeftTheSameTimestamp) {
-  ASSERT_OK(UpdateByTimestamp(database_, kAccount, {"balance"},
+  ASSERT_OK(UpdateByTimestamp(database, Account(), {"balance"},
                               Overtaken(1, "UPDATE accounts SET balance = 10")));
   EXPECT_EQ(Balance(), 11);
 }
@@ -84,14 +85,16 @@ TEST_P(Update, ByTimestampAlwaysMovesItOnWhateverItsPrecision) {
   for (const std::string& type : types.at(GetParam())) {
     SCOPED_TRACE(type);
     const std::string table = "stamped_" + RandomToken();
-    Run("CREATE TABLE " + table + " (id INT, balance INT, updated_at " + type + ")");
+    Run(fmt::format("CREATE TABLE {} (id INT, balance INT, updated_at {})", table, type));
     Run("INSERT INTO " + table + " VALUES (1, 0, '2001-01-01 00:00:00')");
     std::string last = "2020";
     for (int i = 0; i < 10; ++i) {
       // From here on, as if the clock had been set back.
-      if (i == 5)
-        Run("UPDATE " + table + " SET updated_at = '" + (last = "2037-01-01 00:00:00") + "'");
-      ASSERT_OK(UpdateByTimestamp(database_, {table, {{"id", 1}}}, {"balance"}, AddOne));
+      if (i == 5) {
+        last = "2037-01-01 00:00:00";
+        Run(fmt::format("UPDATE {} SET updated_at = '{}'", table, last));
+      }
+      ASSERT_OK(UpdateByTimestamp(database, {table, {{"id", 1}}}, {"balance"}, AddOne));
       const std::string stamp = RowOf("SELECT updated_at FROM " + table).Text(0).value();
       EXPECT_LT(std::exchange(last, stamp), stamp);
     }
@@ -105,7 +108,7 @@ TEST_P(Update, IfNeverOverdraws) {
   Race(4, [&](Database& own) {
     for (int i = 0; i < 10; ++i) {
       const Status debited =
-          UpdateIf(own, kAccount, {{"balance", 1, Is::kAtLeast}}, {{"balance", -1, By::kAdding}});
+          UpdateIf(own, Account(), {{"balance", 1, Is::kAtLeast}}, {{"balance", -1, By::kAdding}});
       EXPECT_TRUE(debited ? ++debits : debited.error().code == Code::kConflict);
     }
   });
@@ -122,16 +125,16 @@ TEST_P(Update, IfTellsUnmetFromUnchangedAndMindsNulls) {
                                                      {"balance", {}, Is::kNotEqual},
                                                      {"note", {}},
                                                      {"note", "paid", Is::kNotEqual}}) {
-    ASSERT_OK(UpdateIf(database_, kAccount, {met}, same)) << met.column;
-    EXPECT_FAILS(UpdateIf(database_, kAccount, {met, {"note", "paid"}}, same), Code::kConflict);
+    ASSERT_OK(UpdateIf(database, Account(), {met}, same)) << met.column;
+    EXPECT_FAILS(UpdateIf(database, Account(), {met, {"note", "paid"}}, same), Code::kConflict);
   }
 }
 
 TEST_P(Update, LockedKeepsOthersOutUntilTheCallerCommits) {
   Run("BEGIN");
   std::future<Status> other;
-  ASSERT_OK(UpdateLocked(database_, kAccount, {"balance"}, [&](const SqlRow& row) {
-    other = std::async(std::launch::async, [&] { return Credit(other_, 10); });
+  ASSERT_OK(UpdateLocked(database, Account(), {"balance"}, [&](const SqlRow& row) {
+    other = std::async(std::launch::async, [&] { return Credit(second, 10); });
     EXPECT_EQ(other.wait_for(200ms), std::future_status::timeout);
     return AddOne(row);
   }));
@@ -141,11 +144,11 @@ TEST_P(Update, LockedKeepsOthersOutUntilTheCallerCommits) {
 }
 
 TEST_P(Update, FencedRefusesOnlyAnOlderToken) {
-  ASSERT_OK(FencedWrite(database_, kAccount, 5, {{"balance", 1}}));
-  ASSERT_OK(FencedWrite(database_, kAccount, 5, {{"balance", 1}}));
-  ASSERT_OK(FencedWrite(database_, kAccount, 5, {{"balance", 2}}));
-  ASSERT_OK(FencedWrite(other_, kAccount, int64_t{1} << 60, {}));
-  EXPECT_FAILS(FencedWrite(database_, kAccount, 5, {{"balance", 3}}), Code::kConflict, "older");
+  ASSERT_OK(FencedWrite(database, Account(), 5, {{"balance", 1}}));
+  ASSERT_OK(FencedWrite(database, Account(), 5, {{"balance", 1}}));
+  ASSERT_OK(FencedWrite(database, Account(), 5, {{"balance", 2}}));
+  ASSERT_OK(FencedWrite(second, Account(), int64_t{1} << 60, {}));
+  EXPECT_FAILS(FencedWrite(database, Account(), 5, {{"balance", 3}}), Code::kConflict, "older");
   EXPECT_EQ(Balance(), 2);
 }
 
@@ -154,11 +157,11 @@ TEST_P(Update, ChangesNothingUnlessTheKeyNamesOneRow) {
   for (const auto& [row, code] : {std::pair(RowKey{"accounts", {{"id", 3}}}, Code::kNotFound),
                                   std::pair(RowKey{"accounts", {{"balance", 0}}}, Code::kInvalid),
                                   std::pair(RowKey{"accounts", {}}, Code::kInvalid)}) {
-    EXPECT_FAILS(UpdateByVersion(database_, row, {"balance"}, AddOne), code, "key");
-    EXPECT_FAILS(UpdateByTimestamp(database_, row, {"balance"}, AddOne), code, "key");
-    EXPECT_FAILS(UpdateLocked(database_, row, {"balance"}, AddOne), code, "key");
-    EXPECT_FAILS(UpdateIf(database_, row, {{"version", 0}}, {{"balance", 1}}), code, "key");
-    EXPECT_FAILS(FencedWrite(database_, row, 1, {{"balance", 1}}), code, "key");
+    EXPECT_FAILS(UpdateByVersion(database, row, {"balance"}, AddOne), code, "key");
+    EXPECT_FAILS(UpdateByTimestamp(database, row, {"balance"}, AddOne), code, "key");
+    EXPECT_FAILS(UpdateLocked(database, row, {"balance"}, AddOne), code, "key");
+    EXPECT_FAILS(UpdateIf(database, row, {{"version", 0}}, {{"balance", 1}}), code, "key");
+    EXPECT_FAILS(FencedWrite(database, row, 1, {{"balance", 1}}), code, "key");
   }
   EXPECT_EQ(Number("SELECT MAX(balance) FROM accounts"), 0);
 }
@@ -166,10 +169,10 @@ TEST_P(Update, ChangesNothingUnlessTheKeyNamesOneRow) {
 TEST_P(Update, TakesNamesAndValuesAsTheyAre) {
   const std::string odd = "a\"b`c?' {0} --";
   const std::string quoted =
-      GetParam() == "mariadb" ? "`a\"b``c?' {0} --`" : "\"a\"\"b`c?' {0} --\"";
+      GetParam() == "mariadb" ? R"(`a"b``c?' {0} --`)" : R"("a""b`c?' {0} --")";
   Run("CREATE TABLE " + quoted + " (" + quoted + " VARCHAR(30), updated_at BIGINT DEFAULT 0)");
   Run("INSERT INTO " + quoted + " (" + quoted + ") VALUES ('x')");
-  ASSERT_OK(UpdateByTimestamp(database_, {odd, {{odd, "x"}}}, {odd}, [&](const SqlRow& row) {
+  ASSERT_OK(UpdateByTimestamp(database, {odd, {{odd, "x"}}}, {odd}, [&](const SqlRow& row) {
     return Assignments{{odd, *row.Text(0) + odd}};
   }));
   EXPECT_EQ(RowOf("SELECT * FROM " + quoted).Text(0), "x" + odd);
@@ -178,20 +181,20 @@ TEST_P(Update, TakesNamesAndValuesAsTheyAre) {
 TEST_P(Update, NamesTheFieldThatIsWrong) {
   const auto by_version = [&](const RowKey& row, const std::string& read, std::string_view column,
                               int attempts) {
-    return UpdateByVersion(database_, row, {read}, AddOne, column, attempts);
+    return UpdateByVersion(database, row, {read}, AddOne, column, attempts);
   };
-  EXPECT_FAILS(by_version({"a.", kAccount.key}, "id", "version", 1), Code::kInvalid, "'table'");
-  EXPECT_FAILS(by_version(kAccount, std::string(64, 'c'), "version", 1), Code::kInvalid, "'read'");
-  EXPECT_FAILS(by_version(kAccount, "id", "fence", 1), Code::kInvalid, "'column'");
-  EXPECT_FAILS(by_version(kAccount, "id", "balance", 1), Code::kInvalid, "'assignments'");
-  EXPECT_FAILS(by_version(kAccount, "id", "version", 0), Code::kInvalid, "'attempts'");
+  EXPECT_FAILS(by_version({"a.", Account().key}, "id", "version", 1), Code::kInvalid, "'table'");
+  EXPECT_FAILS(by_version(Account(), std::string(64, 'c'), "version", 1), Code::kInvalid, "'read'");
+  EXPECT_FAILS(by_version(Account(), "id", "fence", 1), Code::kInvalid, "'column'");
+  EXPECT_FAILS(by_version(Account(), "id", "balance", 1), Code::kInvalid, "'assignments'");
+  EXPECT_FAILS(by_version(Account(), "id", "version", 0), Code::kInvalid, "'attempts'");
   Run("UPDATE accounts SET note = 'soon', updated_at = 1700000000");
   for (const char* column : {"note", "updated_at", "fence"}) {
-    EXPECT_FAILS(UpdateByTimestamp(database_, kAccount, {"id"}, AddOne, column), Code::kInvalid,
+    EXPECT_FAILS(UpdateByTimestamp(database, Account(), {"id"}, AddOne, column), Code::kInvalid,
                  "'column'");
   }
-  EXPECT_FAILS(UpdateIf(database_, kAccount, {}, {{"id", 1}}), Code::kInvalid, "'preconditions'");
-  EXPECT_FAILS(FencedWrite(database_, kAccount, 0, {}), Code::kInvalid, "'token'");
+  EXPECT_FAILS(UpdateIf(database, Account(), {}, {{"id", 1}}), Code::kInvalid, "'preconditions'");
+  EXPECT_FAILS(FencedWrite(database, Account(), 0, {}), Code::kInvalid, "'token'");
 }
 
 }  // namespace

@@ -53,7 +53,9 @@ bool Relay::Forward(Link& link, int from) {
   if (refusing_) return false;
   if (cut_) link.damaged = true;
   if (link.damaged) return true;
-  if (from == link.server && replies_until_loss_ >= 0 && replies_until_loss_-- == 0) return false;
+  if (from == link.server && replies_until_loss_ >= 0) {
+    if (replies_until_loss_-- == 0) return false;
+  }
   return ::send(from == link.client ? link.server : link.client, bytes.data(), size,
                 MSG_NOSIGNAL) == size;
 }

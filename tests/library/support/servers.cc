@@ -25,9 +25,9 @@ constexpr const char* kDatabaseScript = SETTLE_SCRIPTS "/database";
 
 void ChildServer::Start() {
   std::filesystem::remove(directory() / "log");
-  child_.emplace(command_, Child::Options{.log = directory() / "log"});
-  const bool started = Await([&] { return IsReady() || !child_->running(); }) && child_->running();
-  if (!started) std::cerr << command_[0] << " did not start:\n" << log();
+  child.emplace(command, Child::Options{.log = directory() / "log"});
+  const bool started = Await([&] { return IsReady() || !child->running(); }) && child->running();
+  if (!started) std::cerr << command[0] << " did not start:\n" << log();
   SETTLE_CHECK(started);
 }
 
@@ -37,39 +37,39 @@ std::string ChildServer::log() const {
 }
 
 SettleServer::SettleServer(const std::vector<std::string>& flags) {
-  const auto offset = [this] { return port_ - kApiPort; };
+  const auto offset = [this] { return own_port - kApiPort; };
   do {
-    port_ = FreePort();
+    own_port = FreePort();
   } while (!std::ranges::all_of(kSettlePorts, [&](int usual) { return IsFree(usual + offset()); }));
-  command_ = {SETTLE_PROGRAM,       "serve",         "--data",
-              directory() / "data", "--port-offset", std::to_string(offset())};
-  command_.insert(command_.end(), flags.begin(), flags.end());
+  command = {SETTLE_PROGRAM,       "serve",         "--data",
+             directory() / "data", "--port-offset", std::to_string(offset())};
+  command.insert(command.end(), flags.begin(), flags.end());
   Start();
 }
 
 std::string SettleServer::name_server() const {
-  return Loopback(port_ - kApiPort + kNameServerPort);
+  return Loopback(own_port - kApiPort + kNameServerPort);
 }
 
 bool SettleServer::IsReady() const { return log().find("\nready\n") != std::string::npos; }
 
 LockServer::LockServer(const std::string& kind, const std::vector<std::string>& settings)
     : is_redis_(kind == "redis") {
-  port_ = FreePort();
-  command_ = {"env",
-              "JAVA_OPTIONS=-Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
-              std::string(SETTLE_SCRIPTS) + "/lock-server",
-              kind,
-              directory(),
-              std::to_string(port_)};
-  command_.insert(command_.end(), settings.begin(), settings.end());
+  own_port = FreePort();
+  command = {"env",
+             "JAVA_OPTIONS=-Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
+             std::string(SETTLE_SCRIPTS) + "/lock-server",
+             kind,
+             directory(),
+             std::to_string(own_port)};
+  command.insert(command.end(), settings.begin(), settings.end());
   Start();
 }
 
 // Both listen before they serve, and ZooKeeper never answers a client that comes in between.
 bool LockServer::IsReady() const {
   const std::string_view question = is_redis_ ? "PING\r\n" : "srvr";
-  const int socket = ConnectTo(port_);
+  const int socket = ConnectTo(own_port);
   std::array<char, 64> bytes{};
   pollfd readable{socket, POLLIN};
   if (::send(socket, question.data(), question.size(), MSG_NOSIGNAL) > 0 &&
@@ -91,7 +91,7 @@ DatabaseServer::DatabaseServer(const std::string& kind) {
       Child::Options{.last_signal = 0});
   url_ = minder_->ReadLine();
   SETTLE_CHECK(!url_.empty());
-  port_ = std::stoi(url_.substr(url_.rfind(':') + 1));
+  own_port = std::stoi(url_.substr(url_.rfind(':') + 1));
 }
 
 void DatabaseServer::Kill() {

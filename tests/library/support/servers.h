@@ -27,29 +27,29 @@ class Server {
     Start();
   }
 
-  [[nodiscard]] uint16_t port() const { return port_; }
-  [[nodiscard]] std::string address() const { return Loopback(port_); }
-  [[nodiscard]] const std::filesystem::path& directory() const { return directory_.path(); }
+  [[nodiscard]] uint16_t port() const { return own_port; }
+  [[nodiscard]] std::string address() const { return Loopback(own_port); }
+  [[nodiscard]] const std::filesystem::path& directory() const { return folder.path(); }
 
  protected:
-  TempDirectory directory_;
-  uint16_t port_ = 0;
+  TempDirectory folder;
+  uint16_t own_port = 0;
 };
 
 // One that runs in the foreground.
 class ChildServer : public Server {
  public:
-  void Kill() override { child_.reset(); }
+  void Kill() override { child.reset(); }
   void Start() override;
 
-  Child& process() { return *child_; }
+  Child& process() { return *child; }
   [[nodiscard]] std::string log() const;
 
  protected:
   [[nodiscard]] virtual bool IsReady() const = 0;
 
-  std::vector<std::string> command_;
-  std::optional<Child> child_;
+  std::vector<std::string> command;
+  std::optional<Child> child;
 };
 
 // address() is that of its HTTP API.
