@@ -1,6 +1,9 @@
 #include "http/target.h"
 
 #include <boost/url/parse.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
+#include <algorithm>
 
 #include "base/text.h"
 
@@ -8,6 +11,14 @@ namespace settle::http {
 
 Result<Target> Target::Parse(std::string_view text) {
   namespace urls = boost::urls;
+  Target target;
+  // Most need no decoding, and the full grammar is slow.
+  constexpr auto kPlain = urls::unreserved_chars + '/';
+  if (text.starts_with('/') && !text.ends_with('/') && std::ranges::all_of(text, kPlain)) {
+    for (text.remove_prefix(1); !text.empty();) target.path.emplace_back(TakeUntil(text, "/"));
+    return target;
+  }
+
   const auto url =
       text.starts_with('/') ? urls::parse_origin_form(text) : urls::parse_absolute_uri(text);
   if (!url) {
@@ -15,7 +26,6 @@ Result<Target> Target::Parse(std::string_view text) {
         Code::kInvalid,
         "the request's target is not a valid URL; percent-encode the names and values in it");
   }
-  Target target;
   if (url->has_authority()) target.authority = std::string_view(url->encoded_host_and_port());
   for (const urls::pct_string_view segment : url->encoded_segments()) {
     target.path.push_back(segment.decode());
