@@ -1,42 +1,18 @@
 #include "http/message_json.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/base64.h"
 #include "base/times.h"
 #include "base/utf8.h"
 #include "wire/compression.h"
 #include "wire/edited_message.h"
+#include "wire/users_properties.h"
 
 namespace settle::http {
 namespace {
 
 namespace property = wire::property;
-
-// Those that have members of their own, and those of the machinery.
-constexpr auto kUnlistedProperties = std::to_array<std::string_view>({property::kTag,
-                                                                      property::kKeys,
-                                                                      property::kClientId,
-                                                                      property::kOrderingKey,
-                                                                      property::kIdempotencyKey,
-                                                                      property::kContentType,
-                                                                      property::kDelayLevel,
-                                                                      property::kDelaySeconds,
-                                                                      property::kDelayMillis,
-                                                                      property::kDeliverAt,
-                                                                      property::kOriginalTopic,
-                                                                      property::kOriginalId,
-                                                                      property::kOriginalPosition,
-                                                                      property::kOutboxRow,
-                                                                      property::kTransactional,
-                                                                      property::kProducerGroup,
-                                                                      property::kFirstCheckSeconds,
-                                                                      property::kCheckCount,
-                                                                      property::kCluster,
-                                                                      property::kRegion,
-                                                                      property::kTraceOn,
-                                                                      "WAIT"});
 
 // JSON would take six bytes for each other control character.
 bool IsText(std::string_view body) {
@@ -82,9 +58,9 @@ json::object MessageJson(const wire::Message& message, size_t& body_bytes) {
   shown["keys"] = std::move(keys);
 
   json::object properties;
-  wire::ForEachProperty(message.properties, [&](std::string_view name, std::string_view value) {
-    if (std::ranges::count(kUnlistedProperties, name) == 0) properties[name] = value;
-  });
+  wire::ForEachUsersProperty(
+      message.properties,
+      [&](std::string_view name, std::string_view value) { properties[name] = value; });
   shown["properties"] = std::move(properties);
 
   SetIfAny(shown, "content_type", find(property::kContentType));
