@@ -84,6 +84,7 @@ def _parser() -> argparse.ArgumentParser:
         ("--callbacks", _count, 50_000, "messages that are posted in each run"),
         ("--dead-endpoints", _count, 1_000, "endpoints that refuse or never answer"),
         ("--keys", _count, 10_000_000, "idempotency keys stored before the timed sends"),
+        ("--searched", _count, 10_000_000, "messages stored while operators ask"),
         ("--port-offset", int, 4000, "added to every port"),
         ("--settle", _absolute, build / "release" / "settle", "the server and load generator"),
         ("--scratch", _absolute, build, "where data directories go; must be on a real disk"),

@@ -2,6 +2,7 @@
 
 from broker_rows import BROKER_ROWS
 from once_rows import CALLBACK_ROWS, KEY_ROWS, LIBRARY_ROWS, LOCK_ROWS, OUTBOX_ROWS
+from operator_rows import OPERATOR_ROWS
 
 PARTS = {
     "broker": BROKER_ROWS,
@@ -10,5 +11,6 @@ PARTS = {
     "keys": KEY_ROWS,
     "locks": LOCK_ROWS,
     "library": LIBRARY_ROWS,
+    "operators": OPERATOR_ROWS,
 }
 ROWS = [row for rows in PARTS.values() for row in rows]

@@ -31,6 +31,7 @@ class Settings:
     callbacks: int
     dead_endpoints: int
     keys: int
+    searched: int
 
 
 class BenchError(Exception):

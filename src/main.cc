@@ -14,15 +14,30 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
 
   cli::Remote remote;
-  const cli::Command program{
-      .name = "settle",
-      .summary = "A durable message broker for RocketMQ clients",
-      .options = {remote.ServerOption()},
-      .subcommands = {cli::ServeCommand(), cli::OutboxCommand(remote), cli::CallbackCommand(remote),
-                      cli::ParkedCommand(remote), cli::LockCommand(remote),
-                      cli::AuditCommand(remote), cli::BackupCommand(remote), cli::RestoreCommand(),
-                      cli::CheckCommand(), cli::RepairCommand(), cli::DemoCommand(),
-                      cli::BenchCommand()}};
+  const cli::Command program{.name = "settle",
+                             .summary = "A durable message broker for RocketMQ clients",
+                             .options = {remote.ServerOption()},
+                             .subcommands = {cli::ServeCommand(),
+                                             cli::StatusCommand(remote),
+                                             cli::TopicCommand(remote),
+                                             cli::GroupCommand(remote),
+                                             cli::SendCommand(remote),
+                                             cli::ConsumeCommand(remote),
+                                             cli::MessageCommand(remote),
+                                             cli::TimerCommand(remote),
+                                             cli::TransactionCommand(remote),
+                                             cli::OutboxCommand(remote),
+                                             cli::CallbackCommand(remote),
+                                             cli::ParkedCommand(remote),
+                                             cli::LockCommand(remote),
+                                             cli::AuditCommand(remote),
+                                             cli::BackupCommand(remote),
+                                             cli::RestoreCommand(),
+                                             cli::CheckCommand(),
+                                             cli::RepairCommand(),
+                                             cli::DemoCommand(),
+                                             cli::BenchCommand(),
+                                             cli::CompletionCommand(program)}};
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
                              std::cerr);
 }

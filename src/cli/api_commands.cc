@@ -9,22 +9,18 @@
 #include "cli/printing.h"
 
 namespace settle::cli {
-namespace {
 
 namespace json = boost::json;
 
-struct Invocation {
-  std::string argument;
-  std::string path;
-  bool as_json = false;
-};
+void Invocation::Print(const json::value& value, const std::function<std::string()>& text) const {
+  std::cout << (as_json ? json::serialize(value) + '\n' : text());
+}
 
-// A script must not take a list that was cut short, on a full disk say, for the whole.
 Status FlushOutput() {
   return std::cout.flush() ? Status() : Fail(Code::kIo, "cannot write to standard output");
 }
 
-Command CommandOf(const ApiCommand& spec, std::function<Status(const Invocation&)> run) {
+Command ReportCommand(const ApiCommand& spec, std::function<Status(const Invocation&)> run) {
   const auto given = std::make_shared<Invocation>();
   Command command{.name = spec.name,
                   .summary = spec.summary,
@@ -33,52 +29,61 @@ Command CommandOf(const ApiCommand& spec, std::function<Status(const Invocation&
   if (!spec.argument.empty()) {
     command.arguments = {{spec.argument, spec.argument_help, StoreName(given->argument)}};
   }
-  command.run = [given, path = spec.path, run = std::move(run)] {
+  command.run = [given, path = spec.path, query = spec.query, run = std::move(run)] {
     given->path = fmt::format(fmt::runtime(path), api_client::Segment(given->argument));
+    if (query) given->path += QueryText(*query);
     return run(*given).and_then(FlushOutput);
   };
   return command;
 }
 
-}  // namespace
-
 Command ListCommand(const Remote& remote, const ApiCommand& spec, std::string cursor,
                     std::vector<std::string_view> columns) {
-  return CommandOf(
-      spec,
-      [&remote, cursor = std::move(cursor),
-       columns = std::move(columns)](const Invocation& given) -> Status {
-        json::array rows;
-        bool first = true;
-        SETTLE_TRY(remote.GetPages(given.path, cursor, [&](const json::array& page) {
-          if (!given.as_json) rows.insert(rows.end(), page.begin(), page.end());
-          for (size_t place = 0; given.as_json && place < page.size(); ++place) {
-            std::cout << (std::exchange(first, false) ? "[\n" : ",\n")
-                      << json::serialize(page[place]);
-          }
-        }));
-        std::cout << (!given.as_json ? TableText(rows, columns) : first ? "[]\n" : "\n]\n");
+  const auto limit = std::make_shared<uint64_t>(spec.usual_rows);
+  const auto has_limit = std::make_shared<bool>();
+  Command command = ReportCommand(spec, [=, &remote](const Invocation& given) -> Status {
+    // A script gets all of a list, unless it asks for less.
+    const bool whole = *limit == 0 || (given.as_json && !*has_limit);
+    const uint64_t most = whole ? UINT64_MAX : *limit;
+    json::array rows;
+    bool first = true;
+    const auto take = [&](const json::array& page) {
+      if (!given.as_json) rows.insert(rows.end(), page.begin(), page.end());
+      for (size_t place = 0; given.as_json && place < page.size(); ++place) {
+        std::cout << (std::exchange(first, false) ? "[\n" : ",\n") << json::serialize(page[place]);
+      }
+    };
+    SETTLE_TRY(remote.GetPages(given.path, cursor, take, most));
+    std::cout << (!given.as_json ? TableText(rows, columns) : first ? "[]\n" : "\n]\n");
+    if (rows.size() == most) std::cerr << "settle: there may be more; --limit 0 lists them all\n";
+    return {};
+  });
+  Option option = CountOption("--limit", *limit, "The most to list, or 0 for all");
+  option.set = [has_limit, set = option.set](std::string_view text) {
+    *has_limit = true;
+    return set(text);
+  };
+  command.options.push_back(std::move(option));
+  return command;
+}
+
+Command ShowCommand(const Remote& remote, const ApiCommand& spec, std::vector<Section> sections) {
+  return ReportCommand(
+      spec, [&remote, sections = std::move(sections)](const Invocation& given) -> Status {
+        SETTLE_ASSIGN(const json::value shown, remote.Get(given.path));
+        given.Print(shown, [&] { return ReportText(shown, sections); });
         return {};
       });
 }
 
-Command ShowCommand(const Remote& remote, const ApiCommand& spec) {
-  return CommandOf(spec, [&remote](const Invocation& given) -> Status {
-    SETTLE_ASSIGN(const json::value shown, remote.Get(given.path));
-    std::cout << (given.as_json ? json::serialize(shown) + '\n' : DetailsText(shown));
-    return {};
-  });
-}
-
-Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string done,
-                      std::shared_ptr<json::object> body, std::string method) {
-  return CommandOf(
+Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string done, Members body,
+                      std::string method) {
+  return ReportCommand(
       spec,
       [&remote, done = std::move(done), body = std::move(body),
        method = std::move(method)](const Invocation& given) -> Status {
         SETTLE_ASSIGN(const json::value reply,
-                      method == "DELETE" ? remote.Delete(given.path)
-                                         : remote.Post(given.path, body ? *body : json::object()));
+                      remote.Send(method, given.path, body ? *body : json::object()));
         if (given.as_json) {
           std::cout << json::serialize(reply) << '\n';
           return {};
@@ -96,9 +101,7 @@ Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string 
       });
 }
 
-Command AuditedCommand(const Remote& remote, const ApiCommand& spec, std::string done) {
-  const auto body = std::make_shared<json::object>();
-  Command command = ActionCommand(remote, spec, std::move(done), body);
+Command Signed(Command command, const Members& body) {
   command.options.push_back(TextMember("--note", "TEXT", "Why, for the audit trail", body, "note"));
   command.prepare = [body] {
     (*body)["actor"] = WhoAmI();
@@ -107,8 +110,14 @@ Command AuditedCommand(const Remote& remote, const ApiCommand& spec, std::string
   return command;
 }
 
-Option TextMember(const char* name, const char* value_name, std::string help,
-                  const std::shared_ptr<json::object>& body, const char* member) {
+Command AuditedCommand(const Remote& remote, const ApiCommand& spec, std::string done, Members body,
+                       std::string method) {
+  if (!body) body = std::make_shared<json::object>();
+  return Signed(ActionCommand(remote, spec, std::move(done), body, std::move(method)), body);
+}
+
+Option TextMember(const char* name, const char* value_name, std::string help, const Members& body,
+                  const char* member) {
   return {name, value_name, std::move(help), [body, member](std::string_view text) -> Status {
             std::string value;
             SETTLE_TRY(StoreName(value)(text));
@@ -117,15 +126,27 @@ Option TextMember(const char* name, const char* value_name, std::string help,
           }};
 }
 
-Option SwitchMember(const char* name, std::string help, const std::shared_ptr<json::object>& body,
-                    const char* member) {
+Option SwitchMember(const char* name, std::string help, const Members& body, const char* member) {
   return {name, "", std::move(help), [body, member](std::string_view text) {
             return ReadSwitch(text, (*body)[member].emplace_bool());
           }};
 }
 
-Option MillisMember(const char* name, std::string help, const std::shared_ptr<json::object>& body,
-                    const char* member) {
+Option NumberMember(const char* name, std::string help, const Members& body, const char* member) {
+  return {name, "N", std::move(help), [body, member](std::string_view text) {
+            return ReadNumber(text, 0, INT64_MAX, (*body)[member].emplace_int64());
+          }};
+}
+
+Option ListMember(const char* name, const char* value_name, std::string help, const Members& body,
+                  const char* member) {
+  return {name, value_name, std::move(help), [body, member](std::string_view text) {
+            body->emplace(member, json::array()).first->value().get_array().emplace_back(text);
+            return Status();
+          }};
+}
+
+Option MillisMember(const char* name, std::string help, const Members& body, const char* member) {
   return {name, "DURATION", std::move(help), [body, member](std::string_view text) -> Status {
             Duration time{};
             SETTLE_TRY(ReadDuration(text, time));

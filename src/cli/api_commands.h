@@ -9,10 +9,17 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/printing.h"
 #include "cli/remote.h"
 
 // The shapes that most commands on the HTTP API have. In a path, {} stands for the argument.
 namespace settle::cli {
+
+// Of a request's body or query. Options fill them in.
+using Members = std::shared_ptr<boost::json::object>;
+
+constexpr std::string_view kWhenHelp =
+    "oldest, now, an age such as 2h, or a time such as 2027-01-04T14:30:00Z";
 
 struct ApiCommand {
   std::string name;
@@ -21,29 +28,53 @@ struct ApiCommand {
   std::string path;
   std::string argument;  // "NAME"; empty if there is none.
   std::string argument_help;
+  Members query;
+  uint64_t usual_rows = 0;  // In the table of a listing that can be long.
 };
+
+struct Invocation {
+  std::string argument;
+  std::string path;  // With the argument and the query.
+  bool as_json = false;
+
+  // Prints the value on one line, or else what `text` gives.
+  void Print(const boost::json::value& value, const std::function<std::string()>& text) const;
+};
+
+// A script must not take a list that was cut short, on a full disk say, for the whole.
+Status FlushOutput();
+
+// One that has --json, and does the rest itself.
+Command ReportCommand(const ApiCommand& spec, std::function<Status(const Invocation&)> run);
 
 // Prints every page of a listing, as a table or one JSON array. `cursor` is as for GetPages().
 Command ListCommand(const Remote& remote, const ApiCommand& spec, std::string cursor,
                     std::vector<std::string_view> columns);
 
 // Prints one thing.
-Command ShowCommand(const Remote& remote, const ApiCommand& spec);
+Command ShowCommand(const Remote& remote, const ApiCommand& spec,
+                    std::vector<Section> sections = {});
 
 // Sends `body`, which options can fill, and prints `done`, where {} is the argument, and then any
 // secret that the server has made. With --json it prints the reply.
-Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string done,
-                      std::shared_ptr<boost::json::object> body, std::string method = "POST");
+Command ActionCommand(const Remote& remote, const ApiCommand& spec, std::string done, Members body,
+                      std::string method = "POST");
 
-// The same for an action that the audit trail records, with who did it and a --note.
-Command AuditedCommand(const Remote& remote, const ApiCommand& spec, std::string done);
+// Puts who did it, and a --note, in `body`, for the audit trail.
+Command Signed(Command command, const Members& body);
+
+// An action that is signed.
+Command AuditedCommand(const Remote& remote, const ApiCommand& spec, std::string done,
+                       Members body = nullptr, std::string method = "POST");
 
 // Options that set a member of a request's body.
-Option TextMember(const char* name, const char* value_name, std::string help,
-                  const std::shared_ptr<boost::json::object>& body, const char* member);
-Option SwitchMember(const char* name, std::string help,
-                    const std::shared_ptr<boost::json::object>& body, const char* member);
-Option MillisMember(const char* name, std::string help,
-                    const std::shared_ptr<boost::json::object>& body, const char* member);
+Option TextMember(const char* name, const char* value_name, std::string help, const Members& body,
+                  const char* member);
+Option SwitchMember(const char* name, std::string help, const Members& body, const char* member);
+Option NumberMember(const char* name, std::string help, const Members& body, const char* member);
+// Each time that it is given adds to an array.
+Option ListMember(const char* name, const char* value_name, std::string help, const Members& body,
+                  const char* member);
+Option MillisMember(const char* name, std::string help, const Members& body, const char* member);
 
 }  // namespace settle::cli

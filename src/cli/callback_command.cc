@@ -2,6 +2,7 @@
 
 #include "cli/api_commands.h"
 #include "cli/commands.h"
+#include "cli/confirming.h"
 #include "cli/options.h"
 
 namespace settle::cli {
@@ -112,8 +113,10 @@ Command CallbackCommand(Remote& remote) {
            ActionCommand(remote, OnCallback("resume", "Post again", "/resume"),
                          "Resumed callback '{}'.", nullptr),
            RotateSecretCommand(remote),
-           ActionCommand(remote, OnCallback("remove", "Remove it; its backlog is never posted", ""),
-                         "Removed callback '{}'.", nullptr, "DELETE")}});
+           Confirmed(ActionCommand(
+                         remote, OnCallback("remove", "Remove it; its backlog is never posted", ""),
+                         "Removed callback '{}'.", nullptr, "DELETE"),
+                     "The backlog of callback '{}' will never be posted.")}});
 }
 
 }  // namespace settle::cli

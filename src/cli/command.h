@@ -17,12 +17,13 @@ struct Option {
   bool required = false;
 };
 
-// A word that is known by its place, and must be given. A name that ends in "..." takes all the
+// A word that is known by its place. A name that ends in "..." takes all the
 // words that are left. Those after `--` are never taken for options.
 struct Argument {
   std::string name;  // "NAME"
   std::string help;
   std::function<Status(std::string_view value)> set;
+  bool optional = false;  // Only the last can be.
 };
 
 // A command as plain data, so that only command_line.cc pays for compiling the parser.

@@ -18,7 +18,8 @@ using Words = std::vector<std::string>;
 // The parser takes arguments for optional, since SetArguments() checks them.
 class HelpFormat final : public CLI::Formatter {
   std::string make_option_usage(const CLI::Option* argument) const override {
-    return argument->get_name();
+    const std::string name = argument->get_name();
+    return argument->get_type_name().empty() ? name : "[" + name + "]";
   }
 };
 
@@ -26,7 +27,8 @@ void Declare(const Command& command, CLI::App& app) {
   // Choose() reports the extras, with a suggestion.
   app.footer(command.footer)->allow_extras()->require_subcommand(0, 1);
   for (const Argument& argument : command.arguments) {
-    app.add_option(argument.name)->description(argument.help);
+    CLI::Option* declared = app.add_option(argument.name)->description(argument.help);
+    if (argument.optional) declared->type_name("(optional)");
   }
   for (const Option& option : command.options) {
     CLI::Option* declared = option.value_name.empty()
@@ -72,6 +74,7 @@ Status SetArguments(const Command& command, const CLI::App& app, const Words& af
 
   auto word = words.begin();
   for (const Argument& argument : command.arguments) {
+    if (word == words.end() && argument.optional) break;
     if (word == words.end())
       return Fail(Code::kInvalid, "{} is missing; see --help", argument.name);
     const auto end = argument.name.ends_with("...") ? words.end() : word + 1;

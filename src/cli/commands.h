@@ -15,8 +15,19 @@ Command CheckCommand();
 Command RepairCommand();
 Command RestoreCommand();
 
+// `program` must outlive it, and need not be complete until it runs.
+Command CompletionCommand(const Command& program);
+
 // These call a server. `remote` must outlive them.
 Command OutboxCommand(Remote& remote);
+Command StatusCommand(Remote& remote);
+Command TopicCommand(Remote& remote);
+Command GroupCommand(Remote& remote);
+Command SendCommand(Remote& remote);
+Command ConsumeCommand(Remote& remote);
+Command MessageCommand(Remote& remote);
+Command TimerCommand(Remote& remote);
+Command TransactionCommand(Remote& remote);
 Command CallbackCommand(Remote& remote);
 Command ParkedCommand(Remote& remote);
 Command LockCommand(Remote& remote);

@@ -11,7 +11,10 @@ Command DemoCommand() {
       .summary = "See a thousand payments reach a flaky order service through a crash",
       .footer =
           R"(It needs nothing else installed. It runs a server of its own, on free ports and in a
-temporary directory, and fails if the money and the orders do not agree at the end.)",
+temporary directory, and fails if the money and the orders do not agree at the end.
+
+Examples:
+  settle demo)",
       .run = [] { return demo::Run(std::cout); }};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/api_commands.h"
 #include "cli/commands.h"
+#include "cli/confirming.h"
 #include "cli/lock_run.h"
 #include "cli/options.h"
 
@@ -54,11 +55,13 @@ Command LockCommand(Remote& remote) {
            ListCommand(remote,
                        {"list", "List the locks that are held", "  settle lock list", "/v1/locks"},
                        "name", {"name", "token", "granted_at", "left_ms", "waiters", "owner"}),
-           AuditedCommand(remote,
-                          {"release", "Take a lock from its holder, who may still be working",
-                           "  settle lock release migrate --note 'its machine is gone'",
-                           "/v1/locks/{}/force-release", "NAME", "The lock's name"},
-                          "Released lock '{}'.")}});
+           Confirmed(
+               AuditedCommand(remote,
+                              {"release", "Take a lock from its holder, who may still be working",
+                               "  settle lock release migrate --note 'its machine is gone'",
+                               "/v1/locks/{}/force-release", "NAME", "The lock's name"},
+                              "Released lock '{}'."),
+               "Another may take lock '{}' while its holder is still working.")}});
 }
 
 }  // namespace settle::cli

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/counted.h"
 #include "base/durations.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -19,6 +20,7 @@ constexpr std::string_view kMillisSuffix = "_ms";
 
 // Durations are shown with a unit of their own.
 std::string_view LabelOf(std::string_view name) {
+  if (name == "lag_ms") return "lag_time";
   if (name.ends_with(kMillisSuffix)) name.remove_suffix(kMillisSuffix.size());
   return name;
 }
@@ -30,12 +32,38 @@ std::string ValueText(const json::value& value, bool is_millis) {
   if (value.is_int64() && is_millis) {
     return value == 0 ? "0ms" : DurationText(Duration(value.get_int64()));
   }
+  if (value.is_double()) return fmt::to_string(value.get_double());
   if (!value.is_array()) return json::serialize(value);
   std::string list;
   for (const json::value& element : value.get_array()) {
     list += (list.empty() ? "" : ",") + ValueText(element, is_millis);
   }
   return list;
+}
+
+std::string SizeText(double bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  const char* unit = "KMGT";
+  for (bytes /= 1024; bytes >= 1024 && *unit != 'T'; bytes /= 1024) ++unit;
+  return fmt::format("{:.1f} {}iB", bytes, *unit);
+}
+
+std::string RoughTimeText(Duration time) {
+  if (time < 1s) return fmt::format("{}ms", time.count());
+  if (time < 1min) return fmt::format("{}s", time / 1s);
+  if (time < 1h) return fmt::format("{}m{}s", time / 1min, time % 1min / 1s);
+  if (time < 24h) return fmt::format("{}h{}m", time / 1h, time % 1h / 1min);
+  return fmt::format("{}d{}h", time / 24h, time % 24h / 1h);
+}
+
+std::string RoundedText(std::string_view name, const json::value& value) {
+  if (value.is_int64()) {
+    if (name.ends_with("bytes")) return SizeText(static_cast<double>(value.get_int64()));
+    if (name == "lag_ms" || name == "stalled_ms" || name == "uptime_ms") {
+      return RoughTimeText(Duration(value.get_int64()));
+    }
+  }
+  return ValueText(value, name.ends_with(kMillisSuffix));
 }
 
 // In a terminal's cells, of which Chinese characters take two. fmt knows them, and pads by them.
@@ -46,8 +74,9 @@ size_t WidthOf(std::string_view text) {
 
 std::string CellText(const json::value& row, std::string_view column) {
   constexpr size_t kExcerptBytes = 72;
-  std::string text = MemberText(row, column);
-  if ((column == "detail" || column == "reply") && text.size() > kExcerptBytes) {
+  std::string text = ShownText(row, column);
+  const bool free_text = column == "detail" || column == "reply" || column == "preview";
+  if (free_text && text.size() > kExcerptBytes) {
     text.resize(Utf8Prefix(std::string_view(text).substr(0, kExcerptBytes)));
     text += "...";
   }
@@ -70,17 +99,47 @@ void AppendDetails(std::string& out, const json::object& object, size_t indent) 
         AppendDetails(out, json::object{{name, element}}, indent);
       }
     } else {
-      out += fmt::format("{:{}}  {}\n", label, indent + width,
-                         ForTerminal(ValueText(value, name.ends_with(kMillisSuffix))));
+      out +=
+          fmt::format("{:{}}  {}\n", label, indent + width, ForTerminal(RoundedText(name, value)));
     }
   }
 }
 
 }  // namespace
 
+const json::value& Member(const json::object& object, std::string_view name) {
+  static const json::value kNone;
+  const json::value* member = object.if_contains(name);
+  return member != nullptr ? *member : kNone;
+}
+
+const json::value& Member(const json::value& object, std::string_view name) {
+  static const json::object kNone;
+  return Member(object.is_object() ? object.get_object() : kNone, name);
+}
+
+const json::array& MemberList(const json::value& object, std::string_view name) {
+  static const json::array kNone;
+  const json::value& member = Member(object, name);
+  return member.is_array() ? member.get_array() : kNone;
+}
+
+double MemberNumber(const json::value& object, std::string_view name) {
+  json::error_code not_a_number;
+  return Member(object, name).to_number<double>(not_a_number);
+}
+
 std::string MemberText(const json::value& object, std::string_view name) {
-  const json::value* member = object.is_object() ? object.get_object().if_contains(name) : nullptr;
-  return member != nullptr ? ValueText(*member, name.ends_with(kMillisSuffix)) : "";
+  return ValueText(Member(object, name), name.ends_with(kMillisSuffix));
+}
+
+std::string MemberCount(const json::value& object, std::string_view name, std::string_view one,
+                        std::string_view many) {
+  return Counted(static_cast<int64_t>(MemberNumber(object, name)), one, many);
+}
+
+std::string ShownText(const json::value& object, std::string_view name) {
+  return RoundedText(name, Member(object, name));
 }
 
 std::string ForTerminal(std::string_view text) {
@@ -118,10 +177,52 @@ std::string TableText(const json::array& rows, const std::vector<std::string_vie
   return table;
 }
 
-std::string DetailsText(const json::value& object) {
+std::string DetailsText(const json::value& object, size_t indent) {
   std::string out;
-  if (object.is_object()) AppendDetails(out, object.get_object(), 0);
+  if (object.is_object()) AppendDetails(out, object.get_object(), indent);
   return out;
+}
+
+std::string ReportText(const json::value& object, const std::vector<Section>& sections) {
+  json::object rest;
+  if (!object.is_object()) return {};
+  for (const auto& [name, value] : object.get_object()) {
+    if (std::ranges::count(sections, std::string_view(name), &Section::member) == 0)
+      rest[name] = value;
+  }
+  std::string text = DetailsText(rest);
+  for (const auto& [member, columns] : sections) {
+    const json::array& rows = MemberList(object, member);
+    if (!rows.empty()) text += '\n' + TableText(rows, columns);
+  }
+  return text;
+}
+
+std::string LinesText(std::string_view text) {
+  std::string lines;
+  while (!text.empty()) {
+    std::string_view line = TakeUntil(text, "\n");
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    while (line.find('\t') != std::string_view::npos)
+      lines += ForTerminal(TakeUntil(line, "\t")) + '\t';
+    lines += ForTerminal(line) + '\n';
+  }
+  return lines;
+}
+
+std::string HexText(std::string_view bytes) {
+  constexpr size_t kPerLine = 16;
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += kPerLine) {
+    std::string digits;
+    std::string letters;
+    for (const unsigned char byte : bytes.substr(at, kPerLine)) {
+      digits += fmt::format("{:02x} ", byte);
+      letters += byte >= ' ' && byte <= '~' ? static_cast<char>(byte) : '.';
+    }
+    text += fmt::format("{:08x}  {:{}} |{}|\n", at, digits, 3 * kPerLine, letters);
+  }
+  return text;
 }
 
 }  // namespace settle::cli

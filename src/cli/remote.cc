@@ -1,5 +1,6 @@
 #include "cli/remote.h"
 
+#include <boost/json/serialize.hpp>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -33,32 +34,53 @@ Command Remote::WithServerOption(Command command) {
   return command;
 }
 
-Result<boost::json::value> Remote::Get(std::string_view path) const {
-  return api_client::Client(server_).Get(path);
-}
+Result<boost::json::value> Remote::Get(std::string_view path) const { return Connect().Get(path); }
 
 Result<boost::json::value> Remote::Post(std::string_view path,
                                         const boost::json::object& body) const {
-  return api_client::Client(server_).Post(path, body);
+  return Connect().Post(path, body);
 }
 
-Result<boost::json::value> Remote::Delete(std::string_view path) const {
-  return api_client::Client(server_).Delete(path);
+Result<boost::json::value> Remote::Send(const std::string& method, const std::string& path,
+                                        const boost::json::object& members) const {
+  if (method == "DELETE") return Connect().Delete(path + QueryText(members));
+  return Connect().Call({.method = method,
+                         .url = path,
+                         .headers = {{"Content-Type", "application/json"}},
+                         .body = boost::json::serialize(members)});
 }
 
 Status Remote::GetPages(std::string_view path, std::string_view cursor,
-                        const std::function<void(const boost::json::array&)>& take) const {
-  api_client::Client client(server_);
-  for (std::string after;;) {
+                        const std::function<void(const boost::json::array&)>& take,
+                        uint64_t most) const {
+  api_client::Client client = Connect();
+  const char joint = path.find('?') == std::string_view::npos ? '?' : '&';
+  for (std::string after; most > 0;) {
     SETTLE_ASSIGN(const boost::json::value page,
-                  client.Get(fmt::format("{}?limit=1000{}", path, after)));
+                  client.Get(fmt::format("{}{}limit={}{}", path, joint,
+                                         std::min<uint64_t>(most, 1000), after)));
     if (!page.is_array()) return Fail(Code::kInvalid, "the server's answer is not a list");
     if (page.get_array().empty()) return {};
     take(page.get_array());
+    most -= std::min<uint64_t>(most, page.get_array().size());
     std::string next = "&after=" + api_client::Segment(MemberText(page.get_array().back(), cursor));
     if (next == after) return Fail(Code::kInvalid, "the server gave the same page twice");
     after = std::move(next);
   }
+  return {};
+}
+
+std::string QueryText(const boost::json::object& members) {
+  std::string query;
+  for (const auto& [name, given] : members) {
+    for (const auto& value : given.is_array() ? given.get_array() : boost::json::array(1, given)) {
+      const std::string text =
+          value.is_string() ? std::string(value.get_string()) : boost::json::serialize(value);
+      query += fmt::format("{}{}={}", query.empty() ? '?' : '&', std::string_view(name),
+                           http_client::PercentEncoded(text));
+    }
+  }
+  return query;
 }
 
 std::string WhoAmI() {

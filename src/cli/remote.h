@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "api_client/client.h"
 #include "base/result.h"
 #include "cli/command.h"
 
@@ -25,19 +26,29 @@ class Remote {
 
   [[nodiscard]] const std::string& server() const { return server_; }
 
+  // For many calls on one connection.
+  [[nodiscard]] api_client::Client Connect() const { return api_client::Client(server_); }
+
   // As api_client::Client's.
   [[nodiscard]] Result<boost::json::value> Get(std::string_view path) const;
   [[nodiscard]] Result<boost::json::value> Post(std::string_view path,
                                                 const boost::json::object& body = {}) const;
-  [[nodiscard]] Result<boost::json::value> Delete(std::string_view path) const;
+  // A DELETE has its members in the query.
+  [[nodiscard]] Result<boost::json::value> Send(const std::string& method, const std::string& path,
+                                                const boost::json::object& members) const;
 
   // Gives each page of a listing to `take`. The next starts after the last entry's `cursor`.
+  // It stops once it has given `most` entries.
   Status GetPages(std::string_view path, std::string_view cursor,
-                  const std::function<void(const boost::json::array&)>& take) const;
+                  const std::function<void(const boost::json::array&)>& take,
+                  uint64_t most = UINT64_MAX) const;
 
  private:
   std::string server_;
 };
+
+// Empty, or "?a=1&b=2". An array's name is repeated.
+std::string QueryText(const boost::json::object& members);
 
 // "user@host", for the audit trail and for lists of holders.
 std::string WhoAmI();

@@ -9,6 +9,7 @@
 #include "broker/names.h"
 #include "http/filters.h"
 #include "http/handlers.h"
+#include "http/when.h"
 #include "http/paging.h"
 
 namespace settle::http {
@@ -64,14 +65,7 @@ Result<json::object> ShowCallback(const broker::State& state, std::string_view n
 // Nothing for the oldest message.
 Result<std::optional<WallTime>> StartOf(std::string_view from, WallTime now) {
   if (from.empty() || from == "oldest") return std::nullopt;
-  // A message that was stored in this very millisecond is not a new one.
-  if (from == "now" || from == "newest") return WallTime::max();
-  if (const std::optional<Duration> age = ParseDuration(from)) return now - *age;
-  if (const std::optional<WallTime> time = ParseTime(from); time && time <= now) return time;
-  return Fail(
-      Code::kInvalid,
-      "field 'from' is {}, but must be oldest, now, an age such as 2h, or {} that has passed",
-      Quoted(from), kTimeForm);
+  return ParseWhen("from", from, now);
 }
 
 broker::Callback ReadCallback(Fields& in, const GivenFilter& filter) {

@@ -57,6 +57,49 @@ Status HandleRetryParked(Call& call);
 Status HandleResolveParked(Call& call);
 Status HandleDiscardParked(Call& call);
 
+// status.cc
+Status HandleShowStatus(Call& call);
+
+// topics.cc
+Status HandleListTopics(Call& call);
+Status HandleShowTopic(Call& call);
+Status HandleCreateTopic(Call& call);
+Status HandleChangeTopic(Call& call);
+Status HandleDeleteTopic(Call& call);
+
+// groups.cc
+Status HandleListGroups(Call& call);
+Status HandleShowGroup(Call& call);
+Status HandleCreateGroup(Call& call);
+Status HandleChangeGroup(Call& call);
+Status HandleDeleteGroup(Call& call);
+
+// cures.cc
+Status HandleDiagnose(Call& call);
+Status HandleParkBlocker(Call& call);
+Status HandleSeek(Call& call);
+
+// messages.cc
+Status HandleFindMessages(Call& call);
+Status HandleShowMessage(Call& call);
+Status HandleShowBody(Call& call);
+
+// journey.cc
+Status HandleShowJourney(Call& call);
+
+// waiting.cc
+Status HandleListTimers(Call& call);
+Status HandleCancelTimer(Call& call);
+Status HandleListTransactions(Call& call);
+Status HandleCommit(Call& call);
+Status HandleRollBack(Call& call);
+
+// redrives.cc
+Status HandleStartRedrive(Call& call);
+Status HandleListRedrives(Call& call);
+Status HandleShowRedrive(Call& call);
+Status HandleStopRedrive(Call& call);
+
 // audit.cc
 Status HandleListAudit(Call& call);
 

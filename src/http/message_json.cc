@@ -5,6 +5,7 @@
 #include "base/base64.h"
 #include "base/times.h"
 #include "base/utf8.h"
+#include "http/message_row.h"
 #include "wire/compression.h"
 #include "wire/edited_message.h"
 #include "wire/users_properties.h"
@@ -51,11 +52,7 @@ json::object MessageJson(const wire::Message& message, size_t& body_bytes) {
   SetIfAny(shown, "ordering_key", find(property::kOrderingKey));
   SetIfAny(shown, "idempotency_key", find(property::kIdempotencyKey));
 
-  json::array keys;
-  for (std::string_view rest = find(property::kKeys); !rest.empty();) {
-    if (const std::string_view key = TakeUntil(rest, " "); !key.empty()) keys.emplace_back(key);
-  }
-  shown["keys"] = std::move(keys);
+  shown["keys"] = KeysJson(find(property::kKeys));
 
   json::object properties;
   wire::ForEachUsersProperty(

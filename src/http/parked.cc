@@ -1,5 +1,9 @@
 #include "http/parked.h"
 
+#include <fmt/format.h>
+
+#include <array>
+
 #include "base/times.h"
 #include "http/attempts.h"
 #include "http/audit.h"
@@ -11,26 +15,9 @@
 namespace settle::http {
 namespace {
 
-std::string_view NameOf(broker::ParkedEntry::Reason reason) {
-  using enum broker::ParkedEntry::Reason;
-  switch (reason) {
-    case kOutOfRetries:
-      return "out_of_retries";
-    case kUndecided:
-      return "undecided";
-    case kMisrouted:
-      return "misrouted";
-    case kMissed:
-      return "missed";
-    case kUnsendable:
-      return "unsendable";
-    case kKeyTaken:
-      return "key_taken";
-    case kSkipped:
-      return "skipped";
-  }
-  return "unknown";
-}
+constexpr auto kReasons = std::to_array<std::string_view>(
+    {"out_of_retries", "undecided", "misrouted", "missed", "unsendable", "key_taken", "skipped"});
+static_assert(kReasons.size() == Raw(broker::ParkedEntry::Reason::kSkipped) + 1);
 
 Result<broker::ParkedId> ParkedIdOf(const Call& call) {
   if (const auto id = ParseNumber<uint64_t>(call.Part("id"))) return broker::ParkedId{*id};
@@ -73,9 +60,27 @@ Status Unpark(Call& call, broker::Action action) {
 
 }  // namespace
 
+std::string_view NameOfReason(broker::ParkedEntry::Reason reason) {
+  return Raw(reason) < kReasons.size() ? kReasons.at(Raw(reason)) : "unknown";
+}
+
+Result<node::ParkedFilter> ReadParkedFilter(Fields& fields) {
+  node::ParkedFilter filter{std::string(fields.OptionalText("topic")),
+                            std::string(fields.OptionalText("group"))};
+  const std::string_view reason = fields.OptionalText("reason");
+  if (reason.empty()) return filter;
+  const auto* found = std::ranges::find(kReasons, reason);
+  if (found == kReasons.end()) {
+    return Fail(Code::kInvalid, "field 'reason' is {}, but must be one of {}", Quoted(reason),
+                fmt::join(kReasons, ", "));
+  }
+  filter.reason = static_cast<broker::ParkedEntry::Reason>(found - kReasons.begin());
+  return filter;
+}
+
 json::object ParkedJson(uint64_t id, const broker::ParkedEntry& entry) {
   json::object shown{{"id", std::to_string(id)},       {"parked_at", TimeText(entry.parked_at)},
-                     {"reason", NameOf(entry.reason)}, {"topic", entry.topic},
+                     {"reason", NameOfReason(entry.reason)}, {"topic", entry.topic},
                      {"group", entry.group},           {"detail", entry.detail}};
   SetIfAny(shown, "message_id", entry.message_id);
   return shown;
@@ -84,9 +89,10 @@ json::object ParkedJson(uint64_t id, const broker::ParkedEntry& entry) {
 Status HandleListParked(Call& call) {
   const uint64_t first = ReadFirstNumber(call.fields);
   const size_t limit = ReadLimit(call.fields);
+  SETTLE_ASSIGN(const node::ParkedFilter filter, ReadParkedFilter(call.fields));
   SETTLE_TRY(call.fields.Finish());
   ReplyWithRows(call.Defer(), first, limit,
-                std::bind_front(&node::Parking::List, &call.node().parking), ParkedJson);
+                std::bind_front(node::ListParked, std::ref(call.node().ledger), filter), ParkedJson);
   return {};
 }
 

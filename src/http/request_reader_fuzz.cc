@@ -6,7 +6,7 @@
 #include "base/check.h"
 #include "http/fields.h"
 #include "http/request_reader.h"
-#include "http/times.h"
+#include "base/times.h"
 
 namespace settle::http {
 namespace {

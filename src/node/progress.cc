@@ -25,6 +25,15 @@ QueueProgress ProgressIn(const store::QueueRange& range, const Offsets& offsets,
 
 }  // namespace
 
+Holding HoldingOf(const broker::Topic& topic) {
+  Holding holding;
+  for (const broker::Queue& queue : topic.queues) {
+    holding.messages += queue.end - queue.begin;
+    holding.bytes += queue.bytes;
+  }
+  return holding;
+}
+
 std::vector<store::QueueRange> RangesOf(const Ledger& ledger, const broker::Topic& topic) {
   std::vector<store::QueueRange> ranges;
   const int32_t count = std::max(topic.config.read_queues, topic.config.write_queues);

@@ -19,6 +19,13 @@ struct QueueProgress {
   int64_t lag = 0;             // The messages that it has yet to finish.
 };
 
+// What a topic has in its queues.
+struct Holding {
+  int64_t messages = 0;
+  uint64_t bytes = 0;
+};
+Holding HoldingOf(const broker::Topic& topic);
+
 // The committed offsets of each queue that can be read or written.
 std::vector<store::QueueRange> RangesOf(const Ledger& ledger, const broker::Topic& topic);
 

@@ -65,7 +65,7 @@ def test_a_callback_keeps_its_settings_through_a_kill(server, api, add):
     }.items() <= listed.items()
     assert "1s,5s,1m" in api.command("callback", "show", "shop")
     assert as_json(api, "callback", "resume", "shop")["state"] == "active"
-    api.command("callback", "remove", "shop")
+    api.command("callback", "remove", "shop", "--yes")
     assert as_json(api, "callback", "list") == []
 
 
@@ -146,8 +146,8 @@ def test_a_parked_entry_shows_its_message_and_attempts_and_each_action_is_audite
 
     actions = ["retry", "resolve", "discard"]
     for action, entry in zip(actions, entries, strict=True):
-        api.command("parked", action, entry["id"], "--note", "seen")
-        assert api.try_command("parked", action, entry["id"]).returncode == 1
+        api.command("parked", action, entry["id"], "--note", "seen", "--yes")
+        assert api.try_command("parked", action, entry["id"], "--yes").returncode == 1
 
     assert await_parked(api, 1)[0]["message_id"] == entries[0]["message_id"]
     assert as_json(api, "audit") == api.get("/v1/audit")

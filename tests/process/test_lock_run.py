@@ -149,7 +149,7 @@ def test_a_forced_release_stops_the_command_and_its_children(api, start):
     (listed,) = json.loads(api.command("lock", "list", "--json"))
     assert f"process {holder.pid}" in listed["owner"]
 
-    api.command("lock", "release", "job", "--note", "stuck")
+    api.command("lock", "release", "job", "--note", "stuck", "--yes")
 
     assert holder.wait(PATIENCE) == LOST
     assert not any(map(is_running, family))

@@ -108,6 +108,18 @@ class Api:
             messages += some
         return messages
 
+    def find(self, **query):
+        """Every page of a search for messages."""
+        messages, page = [], {"more": True}
+        while page["more"]:
+            page = self.get("/v1/messages", **query)
+            messages += page["messages"]
+            query["after"] = page["next"]
+        return messages
+
+    def audited(self):
+        return [(each["action"], each["subject"]) for each in self.list("/v1/audit")]
+
     def parked(self):
         return self.list("/v1/parked")
 
@@ -120,16 +132,19 @@ class Api:
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
         )
 
-    def try_command(self, *arguments):
-        with self.start_command(*arguments) as process:
+    def try_command(self, *arguments, given=""):
+        with self.start_command(*arguments, stdin=subprocess.PIPE) as process:
             try:
-                output, errors = process.communicate(timeout=PATIENCE)
+                output, errors = process.communicate(given, timeout=PATIENCE)
             finally:
                 process.kill()
         return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
-    def command(self, *arguments):
-        """The output of a command that must succeed."""
-        finished = self.try_command(*arguments)
+    def command(self, *arguments, given=""):
+        """The output of a command that must succeed. `given` is its input."""
+        finished = self.try_command(*arguments, given=given)
         assert finished.returncode == 0, finished
         return finished.stdout
+
+    def command_json(self, *arguments):
+        return json.loads(self.command(*arguments, "--json"))

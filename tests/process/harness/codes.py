@@ -18,6 +18,7 @@ class Request(IntEnum):
     LOCK_QUEUES = 41
     UNLOCK_QUEUES = 42
     ROUTE = 105
+    RESET_OFFSETS = 220
     POP = 200050
 
 

@@ -109,6 +109,21 @@ def send_back(position, delay_level=1, group=GROUP):
     return Frame(Request.SEND_BACK, fields)
 
 
+def consumer(filters=None, group=GROUP, broadcast=False):
+    """A push consumer, for a heartbeat. `filters` are tag expressions, by topic."""
+    wanted = [
+        {"topic": topic, "subString": tags, "expressionType": "TAG", "subVersion": 1}
+        for topic, tags in (filters or {TOPIC: "*"}).items()
+    ]
+    return {
+        "groupName": group,
+        "consumeType": "CONSUME_PASSIVELY",
+        "messageModel": "BROADCASTING" if broadcast else "CLUSTERING",
+        "consumeFromWhere": "CONSUME_FROM_FIRST_OFFSET",
+        "subscriptionDataSet": wanted,
+    }
+
+
 def heartbeat(client_id, *consumers):
     body = {"clientID": client_id, "consumerDataSet": consumers}
     return Frame(Request.HEARTBEAT, body=json.dumps(body).encode())

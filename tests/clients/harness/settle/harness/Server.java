@@ -3,6 +3,7 @@ package settle.harness;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,6 +81,15 @@ public final class Server implements AutoCloseable {
 
   public int vipPort() {
     return VIP_PORT + portOffset;
+  }
+
+  /** Runs one of Settle's commands on this server, and returns all that it prints. */
+  public String command(String... arguments) throws IOException {
+    List<String> words = new ArrayList<>(List.of(environment("SERVER")));
+    words.addAll(List.of("--server", HOST + ":" + (HTTP_PORT + portOffset)));
+    words.addAll(List.of(arguments));
+    Process running = new ProcessBuilder(words).redirectErrorStream(true).start();
+    return new String(running.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
   }
 
   /** Sends SIGKILL to the server and its children, and waits for their end. */

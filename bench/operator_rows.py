@@ -1,0 +1,35 @@
+"""What Settle must reach while an operator looks into a large server."""
+
+from figures import Keeps, Metric, Reaches, Row
+from metrics import RATE
+from operator_trials import answering, sends_while_answering
+from trials import Stage, Trial
+
+STAGE = Stage("operators")
+ANSWERS = Trial("operators' requests", STAGE, answering)
+SENDS = Trial("sends beside an operator", STAGE, sends_while_answering)
+SCALE = "{topics:,} topics and {searched:,} messages"
+
+OPERATOR_ROWS = [
+    Row(
+        "routes",
+        f"The slowest of the console's requests, with {SCALE}",
+        [ANSWERS],
+        Metric("route_ms", "{:.0f} ms"),
+        [Reaches(300)],
+    ),
+    Row(
+        "commands",
+        f"The slowest command, with {SCALE}",
+        [ANSWERS],
+        Metric("command_ms", "{:.0f} ms"),
+        [Reaches(300)],
+    ),
+    Row(
+        "sends-beside-operator",
+        "Sends while one of those requests is made every half second",
+        [SENDS],
+        RATE,
+        [Keeps("No operator", 0.97)],
+    ),
+]

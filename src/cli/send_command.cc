@@ -1,0 +1,99 @@
+#include <iostream>
+
+#include "api_client/client.h"
+#include "base/units.h"
+#include "cli/api_commands.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/printing.h"
+
+namespace settle::cli {
+namespace {
+
+struct Sending {
+  std::optional<std::string> body;
+  std::string idempotency_key;
+  std::string content_type;
+  bool lines = false;
+};
+
+// It stops a byte past the server's limit, which the server then names.
+Result<std::string> ReadInput() {
+  std::string bytes((4 * kMiB) + 1, '\0');
+  std::cin.read(bytes.data(), std::ssize(bytes));
+  if (std::cin.bad()) return Fail(Code::kIo, "cannot read standard input");
+  bytes.resize(std::cin.gcount());
+  return bytes;
+}
+
+Status SendOne(api_client::Client& client, const Invocation& given, const Sending& sending,
+               std::string body) {
+  http_client::Request request{.method = "POST", .url = given.path, .body = std::move(body)};
+  if (!sending.content_type.empty())
+    request.headers.push_back({"Content-Type", sending.content_type});
+  if (!sending.idempotency_key.empty()) {
+    request.headers.push_back({"Idempotency-Key", sending.idempotency_key});
+  }
+  SETTLE_ASSIGN(const boost::json::value sent, client.Call(std::move(request)));
+  given.Print(sent, [&] {
+    const std::string due = MemberText(sent, "deliver_at");
+    const std::string where =
+        due.empty() ? fmt::format("at offset {} of queue {}", MemberText(sent, "offset"),
+                                  MemberText(sent, "queue"))
+                    : "to be delivered at " + due;
+    return ForTerminal(fmt::format("Sent {}, {}.", MemberText(sent, "id"), where)) + '\n';
+  });
+  return FlushOutput();
+}
+
+Status SendAll(const Remote& remote, const Sending& sending, const Invocation& given) {
+  api_client::Client client = remote.Connect();
+  if (!sending.lines) {
+    SETTLE_ASSIGN(std::string body, sending.body ? *sending.body : ReadInput());
+    return SendOne(client, given, sending, std::move(body));
+  }
+  for (std::string line; std::getline(std::cin, line);) {
+    if (!line.empty()) SETTLE_TRY(SendOne(client, given, sending, line));
+  }
+  return std::cin.bad() ? Fail(Code::kIo, "cannot read standard input") : Status();
+}
+
+}  // namespace
+
+Command SendCommand(Remote& remote) {
+  const auto sending = std::make_shared<Sending>();
+  const auto query = std::make_shared<boost::json::object>();
+  Command command = ReportCommand(
+      {"send", "Send a message",
+       R"(  settle send orders '{"order":1234}' --key order-1234 --tag paid
+  settle send reminders --delay 30m < reminder.json
+  seq 100 | settle send numbers --lines)",
+       "/v1/topics/{}/messages", "TOPIC", "The topic's name", query},
+      [&remote, sending](const Invocation& given) { return SendAll(remote, *sending, given); });
+  command.arguments.push_back(
+      {"BODY", "The message (default: standard input)",
+       [sending](std::string_view text) { return StoreName(sending->body.emplace())(text); },
+       /*optional=*/true});
+  command.options.insert(
+      command.options.begin(),
+      {ListMember("--key", "KEY", "To find it by; may be repeated", query, "key"),
+       TextMember("--tag", "TAG", "For consumers' filters", query, "tag"),
+       ListMember("--property", "NAME=VALUE", "For SQL92 filters; may be repeated", query,
+                  "property"),
+       TextMember("--ordering-key", "KEY", "Messages with one of these go to one queue", query,
+                  "ordering_key"),
+       MillisMember("--delay", "Deliver it after this long", query, "delay_ms"),
+       TextMember("--at", "TIME", "Deliver it at a time such as 2027-01-04T14:30:00Z", query,
+                  "deliver_at"),
+       {"--idempotency-key", "KEY", "A repeat with this key stores nothing",
+        StoreName(sending->idempotency_key)},
+       {"--content-type", "TYPE", "Kept with the message", StoreName(sending->content_type)},
+       SwitchOption("--lines", sending->lines, "Send each line of standard input as a message")});
+  command.prepare = [sending]() -> Status {
+    if (!sending->lines || (!sending->body && sending->idempotency_key.empty())) return {};
+    return Fail(Code::kInvalid, "--lines cannot go with BODY or --idempotency-key");
+  };
+  return remote.WithServerOption(std::move(command));
+}
+
+}  // namespace settle::cli

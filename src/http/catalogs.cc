@@ -1,0 +1,85 @@
+#include "http/catalogs.h"
+
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "http/paging.h"
+#include "node/topic_list.h"
+
+namespace settle::http {
+
+Result<const broker::Topic*> NamedTopic(const broker::State& state, std::string_view name) {
+  if (const broker::Topic* topic = node::FindListed(state, name)) return topic;
+  return Fail(Code::kNoTopic, "topic {} does not exist", Quoted(name));
+}
+
+Result<const broker::Group*> NamedGroup(const broker::State& state, std::string_view name) {
+  if (const broker::Group* group = state.groups.Find(name)) return group;
+  return Fail(Code::kNoGroup, "group {} does not exist", Quoted(name));
+}
+
+json::value PerSecond(const node::Meter::Flow& flow) {
+  const int64_t tenths = std::llround(flow.rate() * 10);
+  if (tenths >= 100 || tenths % 10 == 0) return std::llround(flow.rate());
+  return static_cast<double>(tenths) / 10;
+}
+
+Result<CatalogQuery> CatalogQuery::Read(Fields& fields, std::span<const std::string_view> sorts) {
+  CatalogQuery query;
+  query.search_ = fields.OptionalText("search");
+  query.sort_ = fields.OptionalText("sort");
+  query.after_ = fields.OptionalText("after");
+  query.skip_ = fields.Number("skip", 0, INT32_MAX).value_or(0);
+  query.limit_ = ReadLimit(fields);
+  SETTLE_TRY(fields.Finish());
+  if (query.sort_ == "name") query.sort_ = {};
+  if (!query.sort_.empty() && std::ranges::count(sorts, query.sort_) == 0) {
+    return Fail(Code::kInvalid, "field 'sort' is {}, but must be one of name, {}",
+                Quoted(query.sort_), fmt::join(sorts, ", "));
+  }
+  return query;
+}
+
+bool CatalogQuery::Takes(std::string_view name) const {
+  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 32 : letter; };
+  return search_.empty() || !std::ranges::search(name, search_, {}, lower, lower).empty();
+}
+
+void CatalogQuery::Reply(const Responder& responder, std::vector<Entry> entries,
+                         const std::function<json::object(std::string_view)>& show) const {
+  const auto precedes = [](const Entry& left, const Entry& right) {
+    return left.weight != right.weight ? left.weight > right.weight : left.name < right.name;
+  };
+  const size_t total = entries.size();
+  if (!after_.empty()) {
+    const auto found = std::ranges::find(entries, after_, &Entry::name);
+    const Entry last = found != entries.end() ? *found : Entry{after_};
+    std::erase_if(entries, [&](const Entry& entry) { return !precedes(last, entry); });
+  }
+  const size_t end = std::min(skip_ + limit_, entries.size());
+  std::ranges::partial_sort(entries, entries.begin() + static_cast<ptrdiff_t>(end), precedes);
+  json::array page;
+  for (size_t place = skip_; place < end; ++place) page.push_back(show(entries[place].name));
+  responder.Send({.headers = fmt::format("X-Total-Count: {}\r\n", total),
+                  .body = ToText(json::value(std::move(page)))});
+}
+
+json::object AttributesJson(const broker::Attributes& attributes) {
+  json::object shown;
+  for (const auto& [name, value] : attributes) shown[name] = value;
+  return shown;
+}
+
+std::string DifferenceText(const json::object& before, const json::object& after) {
+  std::vector<std::string> changes;
+  for (const auto& [name, value] : after) {
+    if (before.at(name) == value) continue;
+    changes.push_back(fmt::format("{}: {} -> {}", std::string_view(name),
+                                  json::serialize(before.at(name)), json::serialize(value)));
+  }
+  return fmt::to_string(fmt::join(changes, "; "));
+}
+
+}  // namespace settle::http

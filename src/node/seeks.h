@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "broker/audit.h"
+#include "node/node.h"
+
+namespace settle::node {
+
+struct QueueSeek {
+  QueueId queue;
+  std::optional<QueueOffset> from;  // None for a broadcast group, which keeps its own place.
+  QueueOffset to = 0;
+};
+
+struct Seek {
+  std::vector<QueueSeek> queues;
+  int64_t repeated = 0;
+  int64_t skipped = 0;
+};
+
+// Moves a group, in each queue of a topic, to the first message stored at or after `time`. With no
+// signature it only says what that would do. `done` may be called at once, and must wait at the
+// gate.
+void SeekGroup(Node& node, const broker::Group& group, const broker::Topic& topic, WallTime time,
+               std::optional<broker::Signature> by, std::function<void(const Result<Seek>&)> done);
+
+}  // namespace settle::node

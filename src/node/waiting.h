@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "broker/audit.h"
+#include "node/node.h"
+
+// The timers and the open transactions, for a person. Each `done` must wait at the gate.
+namespace settle::node {
+
+// Of a message that waits. All is empty if it cannot be read.
+struct Label {
+  std::string topic;
+  std::string id;
+  std::string keys;
+  std::string producer_group;
+  std::optional<WallTime> stored_at;
+};
+
+template <typename Id, typename Row>
+struct WaitingList {
+  std::vector<std::pair<Id, std::pair<Row, Label>>> rows;
+  std::optional<Id> next;  // Where to go on from, if there are more.
+};
+
+using TimerList = WaitingList<broker::TimerId, broker::Timer>;
+using TransactionList = WaitingList<Position, broker::OpenTransaction>;
+
+// The first due first.
+void ListTimers(Ledger& ledger, broker::TimerId from, size_t limit,
+                std::function<void(const Result<TimerList>&)> done);
+
+// The oldest first, by the positions of their halves.
+void ListTransactions(Ledger& ledger, Position from, size_t limit,
+                      std::function<void(const Result<TransactionList>&)> done);
+
+// As broker::CancelTimer(). Fails with kNotFound if it has ended.
+void CancelTimer(Node& node, broker::TimerId id, broker::Signature by,
+                 std::function<void(const Status&)> done);
+
+// As Transactions::End(), in its producer's stead.
+void DecideTransaction(Node& node, Position half, bool commit, broker::Signature by,
+                       std::function<void(const Status&)> done);
+
+}  // namespace settle::node
