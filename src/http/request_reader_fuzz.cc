@@ -4,9 +4,9 @@
 #include <boost/json/parse.hpp>
 
 #include "base/check.h"
+#include "base/times.h"
 #include "http/fields.h"
 #include "http/request_reader.h"
-#include "base/times.h"
 
 namespace settle::http {
 namespace {
