@@ -29,33 +29,33 @@ class FakeNetwork final : public http_client::Network {
 
 class AddressGuardThreads : public testing::Test {
  protected:
-  AddressGuardThreads() { poller_.Start("test"); }
-  ~AddressGuardThreads() override { poller_.Stop(); }
+  AddressGuardThreads() { poller.Start("test"); }
+  void TearDown() override { poller.Stop(); }
 
   // Gives the addresses that were dialed.
   std::vector<std::string> Post(const std::string& url) {
     const auto failure = std::make_shared<std::promise<Error>>();
     std::future<Error> failed = failure->get_future();
-    poller_.Post([this, url, failure] {
-      client_.Start({.url = url}, [failure](auto reply) { failure->set_value(reply.error()); });
+    poller.Post([this, url, failure] {
+      client.Start({.url = url}, [failure](auto reply) { failure->set_value(reply.error()); });
     });
-    error_ = failed.get();
-    return std::exchange(network_.dialed, {});
+    error = failed.get();
+    return std::exchange(network.dialed, {});
   }
 
   std::vector<std::string> PostToNameOf(std::initializer_list<const char*> ips,
                                         uint16_t port = 80) {
-    network_.shop = {{"shop.test", port}};
-    for (const char* ip : ips) network_.shop.addresses.push_back(Address::Parse(ip, 0).value());
+    network.shop = {{"shop.test", port}};
+    for (const char* ip : ips) network.shop.addresses.push_back(Address::Parse(ip, 0).value());
     return Post(fmt::format("http://shop.test:{}/", port));
   }
 
-  FakeNetwork network_;
-  AddressGuard guard_{{9800}, [] { return std::vector{Address::Parse("10.0.0.9", 0).value()}; }};
-  GuardedNetwork guarded_{guard_, network_};
-  http_client::Poller poller_;
-  http_client::ConcurrentClient client_{poller_, guarded_, {.by_shortcut = 1}};
-  Error error_;
+  FakeNetwork network;
+  AddressGuard guard{{9800}, [] { return std::vector{Address::Parse("10.0.0.9", 0).value()}; }};
+  GuardedNetwork guarded{guard, network};
+  http_client::Poller poller;
+  http_client::ConcurrentClient client{poller, guarded, {.by_shortcut = 1}};
+  Error error;
 };
 
 TEST_F(AddressGuardThreads, DialsPrivateAddresses) {
@@ -70,7 +70,7 @@ TEST_F(AddressGuardThreads, DialsNoLinkLocalOrMetadataAddress) {
                          "168.63.129.16", "192.0.0.192", "fd00:ec2::254", "fd20:ce::254",
                          "::169.254.169.254", "64:ff9b::a9fe:a9fe", "2002:a9fe:a9fe::"}) {
     EXPECT_THAT(PostToNameOf({ip}), IsEmpty()) << ip;
-    EXPECT_EQ(error_.code, Code::kForbidden) << ip;
+    EXPECT_EQ(error.code, Code::kForbidden) << ip;
   }
 }
 
@@ -78,14 +78,14 @@ TEST_F(AddressGuardThreads, SeesThroughOtherWaysToWriteAnAddress) {
   for (const char* host : {"[::ffff:169.254.169.254]", "[::ffff:a9fe:a9fe]", "2852039166",
                            "0xA9.0xFE.0xA9.0xFE", "[::ffff:127.0.0.1]:9800"}) {
     EXPECT_THAT(Post(fmt::format("http://{}/", host)), IsEmpty()) << host;
-    EXPECT_EQ(error_.code, Code::kForbidden) << host;
+    EXPECT_EQ(error.code, Code::kForbidden) << host;
   }
 }
 
 TEST_F(AddressGuardThreads, DialsNoneOfSettlesOwnPorts) {
   for (const char* ip : {"127.0.0.1", "127.9.9.9", "::1", "0.0.0.0", "::", "10.0.0.9"}) {
     EXPECT_THAT(PostToNameOf({ip}, 9800), IsEmpty()) << ip;
-    EXPECT_THAT(error_.message, HasSubstr("Settle's own ports")) << ip;
+    EXPECT_THAT(error.message, HasSubstr("Settle's own ports")) << ip;
   }
 }
 

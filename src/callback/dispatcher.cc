@@ -58,14 +58,13 @@ void Dispatcher::Wake(GroupId group) {
 
 void Dispatcher::AdvanceWoken() {
   Deliveries starting;
-  const size_t waiting_feeds = waiting_.size();
   for (const GroupId group : std::exchange(woken_, {})) {
     const auto feed = feeds_.find(group);
     if (feed == feeds_.end()) continue;
-    if (const MonoTime due = feed->second->Advance(starting, waiting_feeds); due != Feed::kNever) {
+    waiting_.erase(group);
+    if (const MonoTime due = feed->second->Advance(starting, waiting_.size());
+        due != Feed::kNever) {
       waiting_[group] = due;
-    } else {
-      waiting_.erase(group);
     }
     if (feed->second->ended()) feeds_.erase(feed);
   }

@@ -13,6 +13,8 @@ constexpr Duration kReceiveWait = 5s;
 constexpr Duration kPauseAfterBadRead = 1s;
 // A thousand feeds may be short of room at once, and each look costs the others time.
 constexpr Duration kPauseForRoom = 500ms;
+// One with attempts in flight is woken as they end, so it is in no hurry.
+constexpr Duration kPauseForMoreRoom = 10s;
 
 }  // namespace
 
@@ -22,7 +24,7 @@ Standing Feed::standing() const {
   return pace_.healthy() ? Standing::kHealthy : Standing::kDoubtful;
 }
 
-MonoTime Feed::Advance(Deliveries& starting, size_t waiting_feeds) {
+MonoTime Feed::Advance(Deliveries& starting, size_t others_waiting) {
   const broker::Group* group = FindGroup();
   if (group == nullptr || group->callback->paused) {
     GiveBack({ready_.begin(), ready_.end()});
@@ -34,11 +36,11 @@ MonoTime Feed::Advance(Deliveries& starting, size_t waiting_feeds) {
     filter_ =
         broker::CompileFilter(group->callback->filter_language, group->callback->filter).value();
   }
-  const MonoTime next_start = StartReady(*group, starting, waiting_feeds);
+  const MonoTime next_start = StartReady(*group, starting, others_waiting);
   return std::min(next_start, ReceiveMore(target_->settings()));
 }
 
-MonoTime Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds) {
+MonoTime Feed::StartReady(const broker::Group& group, Deliveries& starting, size_t others_waiting) {
   const broker::Callback& settings = target_->settings();
   const MonoTime now = shared_.ledger.clock().Mono();
   const WallTime latest_end = shared_.ledger.clock().Wall() + settings.timeout + 1min;
@@ -60,12 +62,13 @@ MonoTime Feed::StartReady(const broker::Group& group, Deliveries& starting, size
     }
     if (in_flight() >= pace_.Window(settings.concurrency)) break;
     if (now < pace_.next_start() || !allowance.MayStart(own)) {
-      again = now < pace_.next_start() ? pace_.next_start() : now + kPauseForRoom;
+      const Duration pause = own == 0 ? kPauseForRoom : kPauseForMoreRoom;
+      again = now < pace_.next_start() ? pace_.next_start() : now + pause;
       break;
     }
     // At random, so that endpoints that failed together are not tried together.
     const double spread = std::uniform_real_distribution(0.5, 1.5)(shared_.random);
-    pace_.OnStart(now, spread * static_cast<double>(waiting_feeds));
+    pace_.OnStart(now, spread * static_cast<double>(others_waiting));
     allowance.OnStart(own);
     delivery->target = target_;
     delivery->posted_as = standing();

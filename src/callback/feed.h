@@ -36,9 +36,9 @@ class Feed : public std::enable_shared_from_this<Feed> {
   void Refresh() { target_.reset(); }
 
   // Adds to `starting` the attempts that may start now, and receives more if there is room.
-  // If it waits for time or for other feeds, it gives when to call again; `waiting_feeds` is how
-  // many do. Otherwise it gives kNever.
-  MonoTime Advance(Deliveries& starting, size_t waiting_feeds);
+  // If it waits for time or for other feeds, it gives when to call again; `others_waiting` is how
+  // many others do. Otherwise it gives kNever.
+  MonoTime Advance(Deliveries& starting, size_t others_waiting);
 
   void Finish(const broker::Decision& decision, const Delivery& delivery);
 
@@ -50,7 +50,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   [[nodiscard]] Standing standing() const;
   [[nodiscard]] int in_flight() const { return static_cast<int>(in_flight_[0] + in_flight_[1]); }
 
-  MonoTime StartReady(const broker::Group& group, Deliveries& starting, size_t waiting_feeds);
+  MonoTime StartReady(const broker::Group& group, Deliveries& starting, size_t others_waiting);
   MonoTime ReceiveMore(const broker::Callback& settings);
   void OnReceived(Standing held_as, const Result<node::Received>& received);
   void Record(const broker::Decision& decision, const broker::Group& group,

@@ -5,9 +5,10 @@
 namespace settle::callback {
 namespace {
 
-// Tripped endpoints get 100 attempts a second between them. One that fails costs as much as
-// several that succeed.
-constexpr Duration kSpacing = 10ms;
+// A lone tripped endpoint gets 100 attempts a second, and many get 40 between them: one attempt
+// that fails costs as much as ten that succeed.
+constexpr Duration kOwnSpacing = 10ms;
+constexpr Duration kSharedSpacing = 25ms;
 // Starts are only looked at once a tick, so they may catch up by that much.
 constexpr Duration kCatchUp = 20ms;
 
@@ -17,7 +18,7 @@ constexpr Duration kLongestHold = 1min;
 // An endpoint that answers within this would get through a window while a lease is being synced.
 constexpr Duration kQuickAnswer = 50ms;
 constexpr int kAheadIfQuick = 512;
-constexpr int kAheadIfTripped = 3;
+constexpr int kAheadIfDoubtful = 3;
 
 }  // namespace
 
@@ -25,7 +26,7 @@ int Pace::Window(int concurrency) const { return std::max(1, concurrency - held_
 
 int Pace::Appetite(int concurrency, int in_flight) const {
   const int window = Window(concurrency);
-  if (tripped()) return std::min(in_flight, window) + kAheadIfTripped;
+  if (!healthy()) return std::min(in_flight, window) + kAheadIfDoubtful;
   return window + (quick_ ? kAheadIfQuick : window);
 }
 
@@ -33,10 +34,10 @@ MonoTime Pace::next_start() const {
   return tripped() ? std::max(asked_until_, spaced_until_) : asked_until_;
 }
 
-void Pace::OnStart(MonoTime now, double sharing) {
-  const auto share = std::chrono::floor<Duration>(kSpacing * std::max(sharing, 1.0));
+void Pace::OnStart(MonoTime now, double others) {
+  const auto share = std::chrono::floor<Duration>(kSharedSpacing * others);
   const MonoTime from = tripped() ? std::max(spaced_until_, now - kCatchUp) : now;
-  spaced_until_ = from + share;
+  spaced_until_ = from + kOwnSpacing + share;
 }
 
 void Pace::OnVerdict(const Verdict& verdict, int concurrency, MonoTime now) {

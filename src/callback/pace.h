@@ -28,8 +28,8 @@ class Pace {
   // No attempt may start before this.
   [[nodiscard]] MonoTime next_start() const;
 
-  // Tripped endpoints share one rate of attempts. `sharing` is how many are waiting for it.
-  void OnStart(MonoTime now, double sharing);
+  // Tripped endpoints share one rate of attempts. `others` are waiting for it too.
+  void OnStart(MonoTime now, double others);
   void OnVerdict(const Verdict& verdict, int concurrency, MonoTime now);
 
  private:

@@ -17,10 +17,10 @@ void Report(Pace& pace, Verdict::Kind kind, int times = 1, Duration retry_after 
 }
 
 // For an endpoint that is looked at each tick, and always has a message.
-int StartsInAMinute(Pace pace, double sharing) {
+int StartsInAMinute(Pace pace, double others) {
   int starts = 0;
   for (MonoTime now = kStart; now < kStart + 1min; now += 20ms) {
-    for (; pace.next_start() <= now; ++starts) pace.OnStart(now, sharing);
+    for (; pace.next_start() <= now; ++starts) pace.OnStart(now, others);
   }
   return starts;
 }
@@ -42,8 +42,8 @@ TEST(Pace, SpacesOutAttemptsFromTrippingToTheNextSuccess) {
   Report(pace, Verdict::Kind::kDelivered);
   Report(pace, Verdict::Kind::kFailed, Pace::kFailuresThatTrip);
   ASSERT_TRUE(pace.tripped());
-  EXPECT_NEAR(StartsInAMinute(pace, 1), 6000, 5);
-  EXPECT_NEAR(StartsInAMinute(pace, 1000), 6, 1);
+  EXPECT_NEAR(StartsInAMinute(pace, 0), 6000, 5);
+  EXPECT_NEAR(StartsInAMinute(pace, 1000), 3, 1);
 
   pace.OnStart(kStart, 1000);
   Report(pace, Verdict::Kind::kDelivered);

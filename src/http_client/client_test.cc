@@ -73,41 +73,41 @@ class ScriptedServer {
 class ClientThreads : public testing::Test {
  protected:
   std::future<Result<Reply>> Send(Request request = {}) {
-    server_.Listen();
-    request.url = server_.url() + request.url;
-    return std::async(std::launch::async, [this, request] { return client_.Send(request); });
+    server.Listen();
+    request.url = server.url() + request.url;
+    return std::async(std::launch::async, [this, request] { return client.Send(request); });
   }
 
   void KeepAConnection() {
     auto reply = Send();
-    server_.Answer(kFine);
+    server.Answer(kFine);
     ASSERT_TRUE(reply.get());
   }
 
-  ScriptedServer server_;
-  Client client_;
+  ScriptedServer server;
+  Client client;
 };
 
 TEST_F(ClientThreads, SendsWhatItIsGivenOverOneConnection) {
   auto posted =
       Send({.method = "POST", .url = "a/../b", .headers = {{"Key", "7"}}, .body = "paid"});
-  EXPECT_THAT(server_.ReadThrough("paid"),
+  EXPECT_THAT(server.ReadThrough("paid"),
               AllOf(StartsWith("POST /a/../b HTTP/1.1\r\n"), HasSubstr("\r\nKey: 7\r\n"),
                     Not(HasSubstr("Content-Type")), EndsWith("\r\n\r\npaid")));
-  server_.Write(kFine);
+  server.Write(kFine);
   const Reply reply = posted.get().value();
   EXPECT_EQ(reply.status, 200);
   EXPECT_EQ(reply.body, "fine");
   EXPECT_EQ(reply.FindHeader("x-mood"), "calm");
 
   auto got = Send();
-  EXPECT_THAT(server_.ReadThrough(), AllOf(StartsWith("GET / "), Not(HasSubstr("Content-Length"))));
-  server_.Write("HTTP/1.1 302 Found\r\nLocation: /other\r\nContent-Length: 0\r\n\r\n");
+  EXPECT_THAT(server.ReadThrough(), AllOf(StartsWith("GET / "), Not(HasSubstr("Content-Length"))));
+  server.Write("HTTP/1.1 302 Found\r\nLocation: /other\r\nContent-Length: 0\r\n\r\n");
   EXPECT_EQ(got.get().value().status, 302);
 }
 
 TEST_F(ClientThreads, KnowsThatARefusedRequestWasNeverSent) {
-  const Error error = client_.Send({.url = server_.url()}).error();
+  const Error error = client.Send({.url = server.url()}).error();
   EXPECT_EQ(error.code, Code::kUnavailable);
   EXPECT_THAT(error.message, HasSubstr("refused"));
 }
@@ -115,20 +115,20 @@ TEST_F(ClientThreads, KnowsThatARefusedRequestWasNeverSent) {
 TEST_F(ClientThreads, DoesNotRepeatARequestThatMayHaveBeenCarriedOut) {
   KeepAConnection();
   auto reply = Send({.method = "POST", .timeout = 20s});
-  server_.ReadThrough();
-  server_.HangUp();
+  server.ReadThrough();
+  server.HangUp();
   const Error error = reply.get().error();
   EXPECT_EQ(error.code, Code::kUnknownOutcome);
   EXPECT_THAT(error.message, HasSubstr("closed"));
-  EXPECT_EQ(server_.ReadThrough(), "");
+  EXPECT_EQ(server.ReadThrough(), "");
 }
 
 TEST_F(ClientThreads, RepeatsAHarmlessRequestIfItsKeptConnectionCloses) {
   KeepAConnection();
   auto reply = Send({.harmless_to_repeat = true});
-  server_.ReadThrough();
-  server_.HangUp();
-  server_.Answer(kFine);
+  server.ReadThrough();
+  server.HangUp();
+  server.Answer(kFine);
   EXPECT_EQ(reply.get().value().body, "fine");
 }
 
@@ -138,21 +138,21 @@ TEST_F(ClientThreads, GivesUpAtTheTimeLimit) {
 
 TEST_F(ClientThreads, RefusesAReplyPastTheLimit) {
   auto reply = Send({.max_reply_bytes = 3});
-  server_.Answer(kFine);
+  server.Answer(kFine);
   EXPECT_EQ(reply.get().error().message, "the reply is longer than 3 bytes");
 }
 
 TEST_F(ClientThreads, StopsWhenInterrupted) {
   auto reply = Send({.timeout = 1h});
-  server_.ReadThrough();
-  client_.Interrupt();
+  server.ReadThrough();
+  client.Interrupt();
   EXPECT_EQ(reply.get().error().code, Code::kUnknownOutcome);
   EXPECT_EQ(Send().get().error().code, Code::kUnavailable);
 }
 
 TEST_F(ClientThreads, RefusesWhatWouldForgeAHeaderOrIsNotHttp) {
   EXPECT_EQ(Send({.headers = {{"Key", "7\r\nAdmin: yes"}}}).get().error().code, Code::kInvalid);
-  EXPECT_EQ(client_.Send({.url = "file:///dev/null"}).error().code, Code::kInvalid);
+  EXPECT_EQ(client.Send({.url = "file:///dev/null"}).error().code, Code::kInvalid);
 }
 
 TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
@@ -166,7 +166,8 @@ TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
   std::array<std::promise<Result<Reply>>, 4> replies;
   const auto start = [&](size_t index, const Request& request) {
     poller.Post([&, index, request] {
-      client.Start(request, [&, index](Result<Reply> reply) { replies[index].set_value(reply); });
+      client.Start(request,
+                   [&, index](const Result<Reply>& reply) { replies[index].set_value(reply); });
     });
     return replies[index].get_future();
   };
@@ -191,38 +192,38 @@ TEST(ConcurrentClientThreads, AnswersOneRequestWhileAnotherHangs) {
 class ShortcutThreads : public testing::Test {
  protected:
   void SetUp() override {
-    server_.Listen();
-    poller_.Start("test");
+    server.Listen();
+    poller.Start("test");
     auto reply = Post();
-    by_libcurl_ = server_.ReadThrough("paid");
-    server_.Write(kFine);
+    by_libcurl = server.ReadThrough("paid");
+    server.Write(kFine);
     ASSERT_TRUE(reply.get());
   }
-  ~ShortcutThreads() override { poller_.Stop(); }
+  void TearDown() override { poller.Stop(); }
 
   std::future<Result<Reply>> Post(Duration timeout = 30s) {
     const auto reply = std::make_shared<std::promise<Result<Reply>>>();
     auto future = reply->get_future();
-    poller_.Post([this, reply, timeout] {
-      client_.Start({"POST", server_.url() + "a?b=c", {{"Key", "7"}}, "paid", timeout, 8, true},
-                    [reply](Result<Reply> got) { reply->set_value(std::move(got)); });
+    poller.Post([this, reply, timeout] {
+      client.Start({"POST", server.url() + "a?b=c", {{"Key", "7"}}, "paid", timeout, 8, true},
+                   [reply](Result<Reply> got) { reply->set_value(std::move(got)); });
     });
     return future;
   }
 
   Result<Reply> Exchange(std::string_view answer, bool hang_up = false) {
     auto reply = Post();
-    EXPECT_EQ(server_.ReadThrough("paid"), by_libcurl_);
-    server_.Write(answer);
-    if (hang_up) server_.HangUp();
+    EXPECT_EQ(server.ReadThrough("paid"), by_libcurl);
+    server.Write(answer);
+    if (hang_up) server.HangUp();
     return reply.get();
   }
 
-  ScriptedServer server_;
-  std::string by_libcurl_;
-  SystemNetwork network_;
-  Poller poller_;
-  ConcurrentClient client_{poller_, network_, {.by_shortcut = 1}};
+  ScriptedServer server;
+  std::string by_libcurl;
+  SystemNetwork network;
+  Poller poller;
+  ConcurrentClient client{poller, network, {.by_shortcut = 1}};
 };
 
 TEST_F(ShortcutThreads, WritesWhatLibcurlDoesAndReadsEachKindOfReply) {
@@ -240,7 +241,7 @@ TEST_F(ShortcutThreads, CutsALongReplyShortAndCloses) {
       Exchange("HTTP/1.1 200 OK\r\nContent-Length: 99999999999\r\n\r\n123456789").value();
   EXPECT_TRUE(reply.cut_short);
   EXPECT_EQ(reply.body, "12345678");
-  EXPECT_EQ(server_.ReadThrough(), "");
+  EXPECT_EQ(server.ReadThrough(), "");
 }
 
 TEST_F(ShortcutThreads, FailsIfTheReplyBreaksOff) {
@@ -253,20 +254,20 @@ TEST_F(ShortcutThreads, GivesUpAtTheTimeLimit) {
 
 TEST_F(ShortcutThreads, HandsBackARequestWhoseConnectionClosesUnanswered) {
   auto reply = Post();
-  server_.ReadThrough("paid");
-  server_.HangUp();
-  server_.Answer(kFine);
+  server.ReadThrough("paid");
+  server.HangUp();
+  server.Answer(kFine);
   EXPECT_EQ(reply.get()->body, "fine");
 }
 
 TEST_F(ShortcutThreads, LeavesAServerThatBendsTheRulesToLibcurl) {
   constexpr std::string_view kBent = "HTTP/1.1 200 OK\nContent-Length: 4\r\n\r\nfine";
   auto reply = Post();
-  server_.ReadThrough("paid");
-  server_.Write(kBent);
-  server_.HangUp();
-  server_.ReadThrough("paid");
-  server_.Write(kBent);
+  server.ReadThrough("paid");
+  server.Write(kBent);
+  server.HangUp();
+  server.ReadThrough("paid");
+  server.Write(kBent);
   EXPECT_EQ(reply.get()->body, "fine");
   EXPECT_EQ(Exchange(kBent)->body, "fine");
 }

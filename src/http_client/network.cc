@@ -1,7 +1,6 @@
 #include "http_client/network.h"
 
 #include <netinet/in.h>
-#include <sys/socket.h>
 
 #include <cerrno>
 #include <system_error>

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <sys/socket.h>
+
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/address.h"
 #include "base/result.h"
-
-struct sockaddr;
 
 namespace settle::http_client {
 
