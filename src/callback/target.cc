@@ -1,14 +1,12 @@
 #include "callback/target.h"
 
-#include <algorithm>
-#include <array>
-
 #include "base/text.h"
 #include "callback/content.h"
 #include "callback/form.h"
 #include "callback/signing.h"
 #include "callback/verdict.h"
 #include "wire/properties.h"
+#include "wire/users_properties.h"
 
 namespace settle::callback {
 namespace {
@@ -19,34 +17,10 @@ namespace property = wire::property;
 // Servers refuse a request whose headers pass 8 KiB or so.
 constexpr size_t kMaxOptionalHeaderBytes = 1500;
 
-// These are left out of settle-properties: they have headers of their own, or are about delivery.
-constexpr auto kSystemProperties = std::to_array<std::string_view>({property::kTag,
-                                                                    property::kKeys,
-                                                                    property::kClientId,
-                                                                    property::kOrderingKey,
-                                                                    property::kIdempotencyKey,
-                                                                    property::kContentType,
-                                                                    property::kDelayLevel,
-                                                                    property::kDelaySeconds,
-                                                                    property::kDelayMillis,
-                                                                    property::kDeliverAt,
-                                                                    property::kOriginalTopic,
-                                                                    property::kOriginalId,
-                                                                    property::kOriginalPosition,
-                                                                    property::kOutboxRow,
-                                                                    property::kTransactional,
-                                                                    property::kProducerGroup,
-                                                                    property::kFirstCheckSeconds,
-                                                                    property::kCheckCount,
-                                                                    property::kCluster,
-                                                                    property::kRegion,
-                                                                    property::kTraceOn,
-                                                                    "WAIT"});
-
 std::string UsersProperties(std::string_view properties) {
   std::string fields;
-  wire::ForEachProperty(properties, [&fields](std::string_view name, std::string_view value) {
-    if (std::ranges::count(kSystemProperties, name) == 0) AppendField(fields, name, value);
+  wire::ForEachUsersProperty(properties, [&fields](std::string_view name, std::string_view value) {
+    AppendField(fields, name, value);
   });
   return fields;
 }
