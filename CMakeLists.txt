@@ -26,7 +26,7 @@ target_include_directories(settle_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE
 target_compile_features(settle_base PUBLIC cxx_std_20)
 settle_room(wire USES settle_base Boost::json
             PRIVATE simdjson::simdjson PkgConfig::lz4 PkgConfig::zstd ZLIB::ZLIB)
-settle_room(net USES settle_base)
+settle_room(net USES settle_base PRIVATE OpenSSL::SSL)
 settle_room(http_client USES settle_base PRIVATE CURL::libcurl)
 settle_room(api_client USES settle_http_client Boost::json)
 settle_room(sql USES settle_base)

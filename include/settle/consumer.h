@@ -12,6 +12,7 @@
 
 #include "settle/message.h"
 #include "settle/result.h"
+#include "settle/credentials.h"
 
 namespace settle {
 
@@ -27,6 +28,7 @@ enum class StartAt : uint8_t { kOldest, kNewest };
 struct ConsumerOptions {
   // HOST[:PORT] of each name server. Any one that is up will do.
   std::vector<std::string> name_servers = {"127.0.0.1:9876"};
+  Credentials credentials;
   std::string group;
   std::vector<Subscription> subscriptions;
 

@@ -11,6 +11,7 @@
 
 #include "settle/database.h"
 #include "settle/result.h"
+#include "settle/credentials.h"
 
 // A lock between processes, kept in Settle, a SQL table, Redis or ZooKeeper.
 //
@@ -105,7 +106,7 @@ class LockClient {
 // Each of these fails only for a malformed address.
 
 // `server` is the HTTP API: HOST[:PORT] or a URL. Link settle::lock_settle.
-Result<LockClient> SettleLocks(std::string_view server);
+Result<LockClient> SettleLocks(std::string_view server, const Credentials& credentials = {});
 
 // The table settle_locks, which is made if it is missing. `url` is as Database::Open() takes it.
 // Link settle::databases.

@@ -10,6 +10,7 @@
 
 #include "settle/message.h"
 #include "settle/result.h"
+#include "settle/credentials.h"
 
 namespace settle {
 
@@ -19,6 +20,7 @@ enum class Verdict : uint8_t { kCommit, kRollBack, kUnknown };
 struct ProducerOptions {
   // HOST[:PORT] of each name server. Any one that is up will do.
   std::vector<std::string> name_servers = {"127.0.0.1:9876"};
+  Credentials credentials;
 
   // How long a send keeps trying, and how long it waits for each answer.
   std::chrono::milliseconds timeout = std::chrono::seconds(5);

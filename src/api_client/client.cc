@@ -8,21 +8,47 @@
 #include "base/address.h"
 #include "base/api.h"
 #include "base/text.h"
+#include "base/base64.h"
 
 namespace settle::api_client {
 namespace {
 
 namespace json = boost::json;
 
-Result<std::string> BaseUrlOf(std::string_view server) {
+std::string AuthorizationOf(const Credentials& credentials) {
+  if (!credentials.token.empty()) return "Bearer " + credentials.token;
+  if (credentials.user.empty()) return "";
+  return "Basic " + ToBase64(credentials.user + ":" + credentials.secret);
+}
+
+bool IsThisMachine(std::string_view authority) {
+  const Result<HostPort> where = HostPort::Parse(authority, kHttpPort);
+  const std::optional<Address> address = where ? Address::Parse(where->host, 0) : std::nullopt;
+  return address ? address->IsLoopback() : where && where->host == "localhost";
+}
+
+bool NeedsTls(std::string_view authority, const Credentials& credentials) {
+  const bool has_secret = !credentials.secret.empty() || !credentials.token.empty();
+  return has_secret && !credentials.allow_plaintext && !IsThisMachine(authority);
+}
+
+Result<std::string> BaseUrlOf(std::string_view server, const Credentials& credentials) {
+  if (credentials.user.empty() != credentials.secret.empty()) {
+    return Fail(Code::kInvalid, "credentials need both a user and a secret");
+  }
   // Errors show the URL.
   if (server.find('@') != std::string_view::npos) {
     return Fail(Code::kInvalid, "the server's address cannot have a user or a password");
   }
   while (server.ends_with('/')) server.remove_suffix(1);
-  if (server.starts_with("http://") || server.starts_with("https://")) return std::string(server);
+  if (server.starts_with("https://")) return std::string(server);
+  if (std::string_view rest = server; TakeUntil(rest, "://") == "http" && !rest.empty()) {
+    if (!credentials.tls && !NeedsTls(TakeUntil(rest, "/"), credentials)) return std::string(server);
+    return Fail(Code::kInvalid, "credentials would go to {} in the clear; use https, on the same port", Quoted(server));
+  }
+  const bool tls = credentials.tls || !credentials.ca_file.empty() || NeedsTls(server, credentials);
   const Result<HostPort> where = HostPort::Parse(server, kHttpPort);
-  if (where) return "http://" + where->ToString();
+  if (where) return (tls ? "https://" : "http://") + where->ToString();
   return Fail(Code::kInvalid, "the server is {}, but must be an http or https URL, or HOST[:PORT]",
               Quoted(server));
 }
@@ -50,7 +76,7 @@ std::string Segment(std::string_view name) {
   return http_client::PercentEncoded(name);
 }
 
-Client::Client(std::string_view server) : base_url_(BaseUrlOf(server)) {}
+Client::Client(std::string_view server, const Credentials& credentials) : base_url_(BaseUrlOf(server, credentials)), authorization_(AuthorizationOf(credentials)), client_(credentials.ca_file) {}
 
 Result<json::value> Client::Get(std::string_view path, Duration timeout) {
   return Call({.url = std::string(path), .timeout = timeout, .harmless_to_repeat = true});
@@ -81,6 +107,7 @@ Result<json::value> Client::Call(http_client::Request request) {
 Result<std::string> Client::CallForBytes(http_client::Request request) {
   SETTLE_TRY(base_url_);
   request.url.insert(0, *base_url_);
+  if (!authorization_.empty()) request.headers.push_back({"Authorization", authorization_});
   Result<http_client::Reply> reply = client_.Send(std::move(request));
   if (!reply) {
     return Fail(reply.error().code, "no answer from Settle at {}: {}", *base_url_,

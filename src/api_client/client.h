@@ -8,6 +8,7 @@
 #include "base/result.h"
 #include "base/time.h"
 #include "http_client/client.h"
+#include "settle/credentials.h"
 
 namespace settle::api_client {
 
@@ -23,8 +24,9 @@ class Client {
  public:
   static constexpr Duration kUsualTimeout = 30s;
 
-  // `server` is a URL or HOST[:PORT]. If it is neither, each call fails with kInvalid.
-  explicit Client(std::string_view server);
+  // `server` is a URL or HOST[:PORT]. If it is neither, or the credentials would go to another
+  // machine in the clear, each call fails with kInvalid.
+  explicit Client(std::string_view server, const Credentials& credentials = {});
 
   // `path` is from the root, and may have a query: "/v1/parked?limit=10".
   Result<boost::json::value> Get(std::string_view path, Duration timeout = kUsualTimeout);
@@ -45,6 +47,7 @@ class Client {
 
  private:
   Result<std::string> base_url_;
+  std::string authorization_;
   http_client::Client client_;
 };
 

@@ -91,7 +91,8 @@ Result<Report> Measure(const Options& options) {
   if (complete.batch == 0) complete.batch = workload->default_batch;
   SETTLE_TRY(Check(complete, *workload));
 
-  Session session(FromSeconds(options.timeout));
+  SETTLE_ASSIGN(sdk::Security security, sdk::Security::Of(options.credentials));
+  Session session(FromSeconds(options.timeout), std::move(security));
   Result<Report> report = workload->measure(session, complete);
   if (!report || report->messages > 0) return report;
   if (report->errors == 0) {

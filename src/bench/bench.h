@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "settle/credentials.h"
 
 // `settle bench`: a closed-loop load generator for any server that speaks RocketMQ's protocol.
 
@@ -14,6 +15,7 @@ struct Options {
   std::string workload = "send";
   // HOST[:PORT] of the name server.
   std::string name_server = "127.0.0.1:9876";
+  Credentials credentials;
   // The topic. With more than one, they are TOPIC-0, TOPIC-1 and so on.
   std::string topic = "bench";
   // How many topics to spread the load over.

@@ -36,7 +36,7 @@ uint64_t RandomSeed();
 // starts its requests and calls RunUntilFinished().
 class Session {
  public:
-  explicit Session(Duration timeout) : timeout_(timeout) {}
+  Session(Duration timeout, sdk::Security security) : timeout_(timeout), dialer_(loop_, clock_, timeout, std::move(security)) {}
 
   // At least `count` connections to `server`, opened on first use. They last as long as the
   // session.
@@ -73,7 +73,7 @@ class Session {
   Duration timeout_;
   SystemClock clock_;
   net::EventLoop loop_;
-  sdk::Dialer dialer_{loop_, clock_, timeout_};
+  sdk::Dialer dialer_;
   std::map<std::string, Connections> connections_;  // By server.
   std::optional<Status> outcome_;
 };

@@ -3,12 +3,14 @@
 #include "bench/bench.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/credential_options.h"
 
 namespace settle::cli {
 
 Command BenchCommand() {
   const auto options = std::make_shared<bench::Options>();
-  return {
+  const auto credentials = std::make_shared<CredentialOptions>();
+  Command command{
       .name = "bench",
       .summary = "Measure Settle, or any server that speaks RocketMQ's protocol",
       .footer = "Workloads:\n" + bench::DescribeWorkloads() + R"(
@@ -44,7 +46,13 @@ Examples:
                            "Give each message a random IDEMPOTENCY_KEY of its own"),
               SwitchOption("--json", options->json, "Print the report as one line of JSON"),
           },
+      .prepare = [options, credentials]() -> Status {
+        SETTLE_ASSIGN(options->credentials, credentials->Load());
+        return {};
+      },
       .run = [options] { return bench::Run(*options); }};
+  std::ranges::move(credentials->Options(), std::back_inserter(command.options));
+  return command;
 }
 
 }  // namespace settle::cli

@@ -7,9 +7,21 @@
 #include "cli/outbox_settings.h"
 #include "cli/setting_table.h"
 #include "wire/codes.h"
+#include "base/small_file.h"
+#include "broker/users.h"
+#include "cli/first_admin.h"
 
 namespace settle::cli {
 namespace {
+
+// In a config file, these are relative to its directory.
+constexpr auto kPathSettings =
+    std::to_array<std::pair<std::string_view, std::filesystem::path Settings::*>>({
+        {"data", &Settings::data},
+        {"admin_secret_file", &Settings::admin_secret_file},
+        {"tls_certificate", &Settings::tls_certificate},
+        {"tls_key", &Settings::tls_key},
+    });
 
 Status Apply(const Setting& setting, std::string_view source, std::string_view text,
              Settings& settings) {
@@ -33,20 +45,36 @@ Status ApplyFile(const std::filesystem::path& path, Settings& settings) {
   SETTLE_ASSIGN(const auto entries, ReadConfigFile(path));
   for (const ConfigEntry& entry : entries) {
     SETTLE_TRY(AtLine(path, entry, ApplyEntry(entry, settings)));
-    if (entry.key == "data") settings.data = path.parent_path() / settings.data;
+    for (const auto& [key, member] : kPathSettings) {
+      if (entry.key == key) settings.*member = path.parent_path() / settings.*member;
+    }
     if (entry.key == "outbox") SETTLE_TRY(ReadOutboxTables(path, entry, settings.outboxes));
   }
   return {};
 }
 
+Status ReconcileSecurity(Settings& settings) {
+  if (settings.tls_certificate.empty() != settings.tls_key.empty()) {
+    return Fail(Code::kInvalid, "give both --tls-certificate and --tls-key, or neither");
+  }
+  if (!settings.admin_secret_file.empty()) {
+    SETTLE_ASSIGN(settings.admin_secret, ReadSecretFile(settings.admin_secret_file));
+  }
+  if (!settings.admin_secret.empty()) {
+    const Status usable = broker::CheckUserSecret(settings.admin_secret);
+    return usable ? usable : Fail(Code::kInvalid, "for user 'admin', {}", usable.error().message);
+  }
+  if (settings.reset_admin) {
+    return Fail(Code::kInvalid, "--reset-admin needs SETTLE_ADMIN_SECRET or --admin-secret-file");
+  }
+  // Whether a directory has users is known only once it has been read.
+  std::error_code unknown;
+  return std::filesystem::exists(settings.data, unknown) ? Status() : CheckMayBeOpen(settings);
+}
+
 // What depends on more than one setting.
 Status Reconcile(Settings& settings) {
-  if (!settings.bind.IsLoopback() && !settings.insecure) {
-    return Fail(Code::kInvalid,
-                "listening on {} would let anyone who can reach it read and change every message; "
-                "add --insecure (or SETTLE_INSECURE=true) if you trust that network",
-                settings.bind.IpText());
-  }
+  SETTLE_TRY(ReconcileSecurity(settings));
   if (settings.advertise && settings.advertise->port == 0) {
     settings.advertise->port = wire::kBrokerPort + settings.port_offset;
   }
@@ -62,6 +90,7 @@ Result<Settings> LoadSettings(const Flags& flags, const Environment& environment
   };
 
   Settings settings;
+  settings.admin_secret = variable("SETTLE_ADMIN_SECRET");
   if (const auto flag = flags.find(kConfigFlag); flag != flags.end()) {
     SETTLE_TRY(ApplyFile(flag->second, settings));
   } else if (const std::string path = variable("SETTLE_CONFIG"); !path.empty()) {

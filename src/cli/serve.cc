@@ -18,6 +18,8 @@
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
 #include "store/threads.h"
+#include "cli/first_admin.h"
+#include "cli/server_tls.h"
 
 namespace settle::cli {
 namespace {
@@ -75,10 +77,13 @@ class Server {
 
   Status Run() {
     loop_.OnTermination([this] { Stop(); });
+    loop_.OnHangUp([this] { tls_.Refresh(); });
     SETTLE_TRY(OpenDirectory());
     // A port that is taken is reported before a long recovery, and clients queue meanwhile.
     SETTLE_TRY(Listen());
     SETTLE_TRY(OpenNode());
+    SETTLE_TRY(tls_.Open(*disk_));
+    SETTLE_TRY(SecureAtStart(settings_, node_->ledger));
     relays_.emplace(loop_, node_->sources);
     for (const OutboxSettings& outbox : settings_.outboxes) relays_->Start(outbox.config);
     loop_.Every(node::Node::kTickPeriod, [this] {
@@ -87,6 +92,7 @@ class Server {
     });
     loop_.Every(net::StreamPool::kSweepPeriod, [this] {
       streams_.Sweep();
+      tls_.Refresh();
       remoting_->questions.Sweep();
       ReturnMemoryWhenQuiet();
     });
@@ -120,6 +126,7 @@ class Server {
   template <typename Connection, typename Service>
   Status ListenFor(int port, std::optional<Service>& service) {
     auto listener = net::Listen(loop_, AddressOf(port), [this, &service](auto socket) {
+      socket = tls_.server().Accept(loop_, std::move(socket), settings_.plaintext != Plaintext::kNone);
       streams_.Add(std::make_shared<Connection>(streams_, std::move(socket), *service));
     });
     if (!listener) {
@@ -156,6 +163,7 @@ class Server {
       return callback::Complete(std::move(added), retry, callbacks_->guard());
     };
     http_.emplace(*node_, complete, settings_.http_hosts);
+    http_->takes_credentials_in_the_clear = settings_.plaintext == Plaintext::kAll;
     if (settings_.advertise) http_->allowed_hosts.push_back(settings_.advertise->host);
   }
 
@@ -172,6 +180,9 @@ class Server {
                              AddressOf(wire::kNameServerPort).ToString())
               << fmt::format("  broker       {}\n", remoting_->endpoint.Text(settings_.bind))
               << fmt::format("  HTTP API     http://{}\n", AddressOf(kHttpPort).ToString());
+    if (const size_t users = node_->ledger.state().users.size(); users > 0) {
+      std::cout << fmt::format("  users        {}\n  TLS          {}\n", users, tls_.description());
+    }
     for (const OutboxSettings& outbox : settings_.outboxes) {
       std::cout << fmt::format("  outbox       {} from {}\n", outbox.config.name,
                                EscapeControls(outbox.config.database.ToString()));
@@ -202,6 +213,7 @@ class Server {
 
   Settings settings_;
   SystemClock clock_;
+  ServerTls tls_{settings_, clock_};
   net::EventLoop loop_;
   store::Threads threads_{loop_};
   std::unique_ptr<Disk> disk_;

@@ -22,7 +22,7 @@ Examples:
   settle serve
   settle serve --data /var/lib/settle --port-offset 100
   settle serve --outbox payments=postgres://app@127.0.0.1/payments
-  settle serve --bind 0.0.0.0 --insecure --advertise mq.example.com)",
+  settle serve --bind 0.0.0.0 --admin-secret-file admin.secret --advertise mq.example.com)",
       .prepare = [flags, settings]() -> Status {
         SETTLE_ASSIGN(*settings, LoadSettings(*flags, std::getenv));
         return {};

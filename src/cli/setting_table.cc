@@ -63,6 +63,19 @@ Status ReadFlush(std::string_view text, Settings& into) {
   return {};
 }
 
+template <std::filesystem::path Settings::*kMember>
+Status ReadPath(std::string_view text, Settings& into) {
+  if (text.empty()) return MustBe(text, "a file's path");
+  into.*kMember = text;
+  return {};
+}
+
+Status ReadPlaintext(std::string_view text, Settings& into) {
+  if (text != "safe" && text != "all" && text != "none") return MustBe(text, "safe, all or none");
+  into.plaintext = text == "safe" ? Plaintext::kSafe : text == "all" ? Plaintext::kAll : Plaintext::kNone;
+  return {};
+}
+
 Status ReadRetention(std::string_view text, Settings& into) {
   const std::optional<Duration> retention = ParseDuration(text);
   if (!retention) return MustBe(text, kDurationForms);
@@ -82,8 +95,20 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](std::string_view text, Settings& into) {
        return ReadNumber(text, 1 - kLowestPort, 65535 - kHighestPort, into.port_offset);
      }},
-    {"insecure", ValueType::kSwitch, "", "Allow an address beyond loopback, with no credentials",
+    {"insecure", ValueType::kSwitch, "", "Allow an address beyond loopback, with no users",
      [](std::string_view text, Settings& into) { return ReadSwitch(text, into.insecure); }},
+    {"admin_secret_file", ValueType::kText, "FILE",
+     "If there are no users, make 'admin' with the secret in this file, or in SETTLE_ADMIN_SECRET",
+     ReadPath<&Settings::admin_secret_file>},
+    {"reset_admin", ValueType::kSwitch, "", "Do that even if there are users, to get back in",
+     [](std::string_view text, Settings& into) { return ReadSwitch(text, into.reset_admin); }},
+    {"tls_certificate", ValueType::kText, "FILE",
+     "The certificate and its chain, in PEM (default: one that the server makes)",
+     ReadPath<&Settings::tls_certificate>},
+    {"tls_key", ValueType::kText, "FILE", "Its key, in PEM", ReadPath<&Settings::tls_key>},
+    {"plaintext", ValueType::kText, "safe|all|none",
+     "What may come without TLS (default: safe, which is all but secrets from other machines)",
+     ReadPlaintext},
     {"flush", ValueType::kText, "sync|async",
      "With async, a power cut may lose acknowledged sends (default: sync)", ReadFlush},
     {"auto_create", ValueType::kSwitch, "",

@@ -14,6 +14,13 @@ namespace settle::cli {
 
 enum class Flush : uint8_t { kSync, kAsync };
 
+// What may come without TLS.
+enum class Plaintext : uint8_t {
+  kSafe,  // All but a secret or a token from another machine. A signature is neither.
+  kAll,
+  kNone,
+};
+
 struct OutboxSettings {
   outbox::Config config;
 
@@ -30,6 +37,12 @@ struct Settings {
   std::vector<std::string> http_hosts;  // In lower case, and with no port.
   int port_offset = 0;
   bool insecure = false;
+  std::filesystem::path admin_secret_file;
+  std::string admin_secret;  // From that file, or the environment.
+  bool reset_admin = false;
+  std::filesystem::path tls_certificate;  // With its key, or neither.
+  std::filesystem::path tls_key;
+  Plaintext plaintext = Plaintext::kSafe;
   Flush flush = Flush::kSync;
   bool auto_create = true;
   uint64_t new_groups_replay_mib = 8192;

@@ -24,9 +24,9 @@ std::string NewClientId() {
   return fmt::format("{}@{}#{:.16}", host.data(), ::getpid(), RandomToken());
 }
 
-Cluster::Cluster(std::span<const HostPort> name_servers, Duration timeout,
+Cluster::Cluster(std::span<const HostPort> name_servers, sdk::Security security, Duration timeout,
                  wire::Heartbeat heartbeat, Reporter& reporter)
-    : network_(timeout),
+    : network_(timeout, std::move(security)),
       heartbeat_(std::move(heartbeat)),
       name_servers_(network_, reporter, name_servers),
       setting_{.network = network_,

@@ -35,7 +35,7 @@ std::string NewClientId();
 class Cluster {
  public:
   // Brokers are greeted with `heartbeat`.
-  Cluster(std::span<const HostPort> name_servers, Duration timeout, wire::Heartbeat heartbeat,
+  Cluster(std::span<const HostPort> name_servers, sdk::Security security, Duration timeout, wire::Heartbeat heartbeat,
           Reporter& reporter);
 
   // For other threads. Stop() hangs up on every server, and nothing runs after it.

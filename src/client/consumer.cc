@@ -67,10 +67,10 @@ void Delivery::Retry() {
 // The side of a consumer that runs the program's code, or is run by it.
 class Consumer::Parts {
  public:
-  Parts(ConsumerOptions options, std::span<const HostPort> name_servers)
+  Parts(ConsumerOptions options, std::span<const HostPort> name_servers, sdk::Security security)
       : options_(std::move(options)),
         reporter_(options_.on_error),
-        membership_(options_, name_servers, *stock_, reporter_) {}
+        membership_(options_, name_servers, std::move(security), *stock_, reporter_) {}
 
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
@@ -177,7 +177,8 @@ class Consumer::Parts {
 Result<Consumer> Consumer::Start(ConsumerOptions options) {
   SETTLE_ASSIGN(const auto name_servers, client::ParseNameServers(options.name_servers));
   SETTLE_TRY(client::CheckOptions(options));
-  auto parts = std::make_unique<Parts>(std::move(options), name_servers);
+  SETTLE_ASSIGN(sdk::Security security, sdk::Security::Of(options.credentials));
+  auto parts = std::make_unique<Parts>(std::move(options), name_servers, std::move(security));
   SETTLE_TRY(parts->Start());
   return Consumer(std::move(parts));
 }

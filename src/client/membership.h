@@ -16,7 +16,7 @@ namespace settle::client {
 class Membership {
  public:
   // The options, stock and reporter must outlive it.
-  Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers, Stock& stock,
+  Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers, sdk::Security security, Stock& stock,
              Reporter& reporter);
 
   // Starts filling the stock, and waits as Consumer::Start() says.

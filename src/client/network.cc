@@ -32,9 +32,9 @@ void Network::Dial(const HostPort& server, sdk::Dialer::Done done) {
   if (!resolver_) resolver_.emplace(loop_, "settle-resolver", 2);
   RunThen(
       *resolver_, [server] { return Resolve(server); },
-      [this, done = std::move(done)](const Result<Address>& address) {
+      [this, host = server.host, done = std::move(done)](const Result<Address>& address) {
         if (!address) return done(Fail(Code::kUnavailable, "{}", address.error().message));
-        dialer_.Dial(*address, done);
+        dialer_.Dial(*address, done, host);
       });
 }
 

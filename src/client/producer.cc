@@ -35,10 +35,10 @@ wire::Heartbeat HeartbeatOf(const ProducerOptions& options) {
 // Its methods are for the program's threads.
 class Producer::Parts {
  public:
-  Parts(ProducerOptions options, std::span<const HostPort> name_servers)
+  Parts(ProducerOptions options, std::span<const HostPort> name_servers, sdk::Security security)
       : options_(std::move(options)),
         reporter_(options_.on_error),
-        cluster_(name_servers, options_.timeout, HeartbeatOf(options_), reporter_),
+        cluster_(name_servers, std::move(security), options_.timeout, HeartbeatOf(options_), reporter_),
         intake_(options_.max_pending_bytes, options_.timeout,
                 [this] { cluster_.network().Post([this] { dispatcher_.TakeNewJobs(); }); }),
         dispatcher_(options_, cluster_, intake_) {
@@ -111,7 +111,8 @@ class Producer::Parts {
 Result<Producer> Producer::Start(ProducerOptions options) {
   SETTLE_ASSIGN(const auto name_servers, client::ParseNameServers(options.name_servers));
   SETTLE_TRY(client::CheckOptions(options));
-  return Producer(std::make_unique<Parts>(std::move(options), name_servers));
+  SETTLE_ASSIGN(sdk::Security security, sdk::Security::Of(options.credentials));
+  return Producer(std::make_unique<Parts>(std::move(options), name_servers, std::move(security)));
 }
 
 Producer::Producer(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}

@@ -7,6 +7,11 @@
 
 namespace settle::http {
 
+Connection::Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service)
+    : Stream(pool, std::move(socket)), service_(service) {
+  service.node.doorman.Connect(*this);
+}
+
 Connection::Progress Connection::Consume(std::string_view input) {
   size_t consumed = 0;
   while (open() && !finished_ && consumed < input.size()) {
@@ -83,6 +88,13 @@ void Connection::OnDrained() { CarryOn(); }
 void Connection::CarryOn() {
   GiveTurns();
   if (!serving_ && !backed_up()) Resume();
+}
+
+// Only a request that is still waiting for its answer outlasts its check.
+void Connection::OnRightsLost(std::string_view user) {
+  if (serving_ && reply_.empty() && user == user_) {
+    Close({Code::kUnavailable, "its user has changed"});
+  }
 }
 
 void Connection::OnClosed(const Error& why) {

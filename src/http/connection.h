@@ -20,14 +20,16 @@ enum class Timing : uint8_t {
 // One client's connection. It serves one request at a time, so replies keep their order.
 class Connection final : public net::Stream, public node::Peer {
  public:
-  Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service)
-      : Stream(pool, std::move(socket)), service_(service) {}
+  Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service);
 
   // Answers the request being served. Call it once for each.
   void Send(Timing timing, const Response& response);
 
   // Says how much memory is kept for that request until it is answered, if not its own size.
   void ChargeForRequest(size_t bytes);
+
+  // Whose that request is.
+  void NoteUser(std::string_view name) { user_ = name; }
 
   [[nodiscard]] std::shared_ptr<Connection> shared() {
     return std::static_pointer_cast<Connection>(shared_from_this());
@@ -38,6 +40,7 @@ class Connection final : public net::Stream, public node::Peer {
   Progress Consume(std::string_view input) override;
   void OnDrained() override;
   void OnClosed(const Error& why) override;
+  void OnRightsLost(std::string_view user) override;
 
   // HTTP has no way to tell a client what it has not asked.
   void NotifyMembersChanged(std::string_view /*group*/) override {}
@@ -54,6 +57,7 @@ class Connection final : public net::Stream, public node::Peer {
   Service& service_;
   RequestReader reader_;
   Framing framing_;
+  std::string user_;
   bool serving_ = false;  // From a request's arrival until its reply is in the output.
   bool finished_ = false;
   std::string reply_;  // While it waits at the gate.

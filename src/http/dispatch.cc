@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "http/guards.h"
 #include "http/routes.h"
+#include "http/authentication.h"
 
 namespace settle::http {
 namespace {
@@ -61,16 +62,23 @@ tl::expected<bool, Response> Admit(Connection& connection, const Request& reques
   if (!guarded) return refuse({guarded.error()});
   const Route* route = FindRoute(request.method, *target);
   if (route == nullptr) return tl::unexpected(RefuseUnrouted(request, *target));
+  const Authenticated authenticated = Authenticate(connection, request);
+  if (!authenticated && route->permission != Permission::kAnyone) {
+    return refuse(authenticated.error());
+  }
+  const broker::Caller caller =
+      authenticated.value_or(broker::Caller(connection.service().node.ledger.state(), nullptr));
+  connection.NoteUser(caller.name());
   if (!EqualIgnoringCase(request.FindHeader("Content-Encoding").value_or("identity"), "identity")) {
     return refuse({{Code::kInvalid, "field 'Content-Encoding' is not supported"}, 415});
   }
   Result<Fields> fields = FieldsOf(*route, request, *target);
   if (!fields) return refuse({fields.error()});
 
-  Call call(connection, request, *target, route->path, std::move(*fields),
-            {connection.service().node.ledger.state(), nullptr});
-  if (const Status allowed = Authorise(route->permission, call); !allowed)
-    return refuse({allowed.error()});
+  Call call(connection, request, *target, route->path, std::move(*fields), caller);
+  if (const Status allowed = Authorise(route->permission, call); !allowed) {
+ return refuse({allowed.error()});
+}
   const Status handled = route->handler(call);
   if (!handled && handled.error().code == Code::kBusy) return false;
   if (!handled) call.Refuse(handled.error());

@@ -111,6 +111,22 @@ Status HandleBeginBackup(Call& call);
 Status HandleReadBackup(Call& call);
 Status HandleEndBackup(Call& call);
 
+// session.cc
+Status HandleShowSession(Call& call);
+Status HandleLogIn(Call& call);
+Status HandleLogOut(Call& call);
+
+// users.cc
+Status HandleListUsers(Call& call);
+Status HandleAddUser(Call& call);
+Status HandleShowUser(Call& call);
+Status HandleRemoveUser(Call& call);
+Status HandleGrantRights(Call& call);
+Status HandleRevokeRights(Call& call);
+Status HandleRotateUser(Call& call);
+Status HandleAddAccessToken(Call& call);
+Status HandleRemoveAccessToken(Call& call);
+
 // openapi.cc
 Status HandleOpenApi(Call& call);
 

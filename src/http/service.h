@@ -8,6 +8,7 @@
 #include "broker/callbacks.h"
 #include "http/response.h"
 #include "node/node.h"
+#include "http/logins.h"
 
 namespace settle::http {
 
@@ -22,6 +23,9 @@ struct Service {
   CompleteCallback complete_callback;
   std::vector<std::string> allowed_hosts;  // See guards.h.
   ResponseWriter writer;
+  bool takes_credentials_in_the_clear = false;  // From other machines.
+  Logins logins;
+  SecretChecker secrets;
 };
 
 }  // namespace settle::http

@@ -11,7 +11,8 @@ namespace settle::http_client {
 // thread-safe.
 class Client {
  public:
-  Client();
+  // Certificates are checked against the authorities in `ca_file`, if one is named.
+  explicit Client(const std::string& ca_file = {});
   ~Client();
 
   // Blocks until there is a reply, of any status. Fails with

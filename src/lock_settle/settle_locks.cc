@@ -62,9 +62,9 @@ class SettleLease final : public once::Lease {
 
 class SettleStore final : public once::LockStore {
  public:
-  explicit SettleStore(std::string server)
-      : callers_([server = std::move(server)] {
-          return std::make_unique<api_client::Client>(server);
+  SettleStore(std::string server, const Credentials& credentials)
+      : callers_([server = std::move(server), credentials] {
+          return std::make_unique<api_client::Client>(server, credentials);
         }) {}
 
   std::unique_ptr<once::Lease> NewLease(once::LockRequest request) override {
@@ -77,9 +77,9 @@ class SettleStore final : public once::LockStore {
 
 }  // namespace
 
-Result<LockClient> SettleLocks(std::string_view server) {
-  SETTLE_TRY(api_client::Client(server).base_url());
-  return LockClient(std::make_unique<SettleStore>(std::string(server)));
+Result<LockClient> SettleLocks(std::string_view server, const Credentials& credentials) {
+  SETTLE_TRY(api_client::Client(server, credentials).base_url());
+  return LockClient(std::make_unique<SettleStore>(std::string(server), credentials));
 }
 
 }  // namespace settle

@@ -42,6 +42,7 @@ struct EventLoop::Parts {
   asio::io_context context{1};
   std::list<Ticker> tickers;
   std::optional<asio::signal_set> signals;
+  std::optional<asio::signal_set> hang_ups;
 };
 
 EventLoop::EventLoop() : parts_(std::make_unique<Parts>()) {}
@@ -68,6 +69,15 @@ void EventLoop::OnTermination(Task task) {
         parts_->signals.reset();
         task();
       });
+}
+
+void EventLoop::OnHangUp(Task task) {
+  if (!parts_->hang_ups) parts_->hang_ups.emplace(context(), SIGHUP);
+  parts_->hang_ups->async_wait([this, task = std::move(task)](error_code cancelled, int /*signal*/) {
+    if (cancelled) return;
+    OnHangUp(task);
+    task();
+  });
 }
 
 asio::io_context& EventLoop::context() { return parts_->context; }

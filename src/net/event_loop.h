@@ -29,6 +29,9 @@ class EventLoop final : public Loop {
   // Runs `task` on the first SIGTERM or SIGINT. A second one ends the process.
   void OnTermination(Task task);
 
+  // Runs `task` on each SIGHUP.
+  void OnHangUp(Task task);
+
   // For the rest of this room. Asio stays out of headers, because it is slow to compile.
   boost::asio::io_context& context();
 

@@ -32,6 +32,10 @@ class Socket {
 
   [[nodiscard]] virtual Address local() const = 0;
   [[nodiscard]] virtual Address peer() const = 0;
+
+  [[nodiscard]] virtual bool encrypted() const { return false; }
+  // Memory that it keeps for now, beyond what every such socket does.
+  [[nodiscard]] virtual size_t bytes_held() const { return 0; }
 };
 
 // Accepts connections until it is destroyed.

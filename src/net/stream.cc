@@ -96,6 +96,8 @@ bool Stream::ReadOnce(size_t at_most) {
   }
   const std::string_view fresh(buffer.data(), *read);
   Deliver(input_.empty() ? fresh : input_.append(fresh));
+  // A handshake holds memory before it gives any input.
+  if (*read == 0) Account();
   return *read == at_most;
 }
 
@@ -163,7 +165,7 @@ void Stream::Flush() {
 void Stream::Account() {
   if (!open()) return;
   const size_t input_bytes = reserved_ > 0 ? 0 : input_.capacity();
-  pool_.Account(*this, input_bytes + output_.capacity() + charged_);
+  pool_.Account(*this, input_bytes + output_.capacity() + socket_->bytes_held() + charged_);
 }
 
 void Stream::Sweep() {

@@ -13,14 +13,14 @@ constexpr int64_t kBatchRows = 1000;
 
 // A message is handled after it is first stored. So a row from before the group's horizon is for a
 // message from before it, and none of those can come again.
-Result<int64_t> FindCutoff(sql::Connection& connection, std::string_view server,
+Result<int64_t> FindCutoff(sql::Connection& connection, api_client::Client& server,
                            std::string_view group) {
   // Read first, so that the time spent on asking errs towards keeping rows.
   SETTLE_ASSIGN(
       const std::optional<int64_t> database_now,
       connection.QueryInteger(fmt::format("SELECT {}", sql::NowMillis(connection.dialect()))));
   SETTLE_ASSIGN(const boost::json::value reply,
-                api_client::Client(server).Get(
+                server.Get(
                     fmt::format("/v1/groups/{}/horizon", api_client::Segment(group))));
   SETTLE_ASSIGN(const int64_t horizon, api_client::IntegerIn(reply, "horizon_ms"));
   SETTLE_ASSIGN(const int64_t server_now, api_client::IntegerIn(reply, "now_ms"));
@@ -31,11 +31,12 @@ Result<int64_t> FindCutoff(sql::Connection& connection, std::string_view server,
 }  // namespace
 
 Result<uint64_t> PruneInbox(Database& database, std::string_view server, std::string_view group,
-                            std::chrono::milliseconds margin) {
+                            std::chrono::milliseconds margin, const Credentials& credentials) {
   SETTLE_TRY(once::CheckName("group", group, once::kMaxNameBytes));
   SETTLE_TRY(once::CheckDuration("margin", margin, 0ms, std::chrono::days(3650)));
   sql::Connection& connection = database.connection();
-  SETTLE_ASSIGN(const int64_t cutoff, FindCutoff(connection, server, group));
+  api_client::Client api(server, credentials);
+  SETTLE_ASSIGN(const int64_t cutoff, FindCutoff(connection, api, group));
 
   constexpr std::string_view kByKeys =
       "DELETE FROM settle_inbox WHERE (consumer_group, topic, message_key) IN ("

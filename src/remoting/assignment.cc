@@ -5,6 +5,7 @@
 #include "remoting/handlers.h"
 #include "remoting/json.h"
 #include "wire/json_body.h"
+#include "remoting/access.h"
 
 namespace settle::remoting {
 namespace {
@@ -52,6 +53,7 @@ Result<std::vector<int32_t>> ShareByOffset(Call& call, const AssignmentBody& req
 
 Status HandleQueryAssignment(Call& call) {
   SETTLE_ASSIGN(const AssignmentBody request, ReadAssignmentBody(call.body));
+  SETTLE_TRY(CheckMayConsume(call.caller, request.group, request.topic));
   node::Ledger& ledger = call.node().ledger;
   SETTLE_ASSIGN(const node::Seat seat, node::UseSeat(ledger, request.group, request.topic, 0));
   const broker::Reading* reading = FindIn(seat.group.readings, seat.topic.id);

@@ -94,7 +94,8 @@ Call::Call(Connection& connection, const wire::Frame& frame, Timing timing)
     : Responder(connection, frame.header, timing),
       header(frame.header),
       body(frame.body),
-      fields(frame.header.fields) {}
+      fields(frame.header.fields),
+      caller(node().ledger.state(), nullptr) {}
 
 Later Call::Defer(size_t bytes) const {
   constexpr size_t kUsualBytes = 640;

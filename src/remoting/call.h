@@ -4,6 +4,7 @@
 
 #include "remoting/connection.h"
 #include "wire/fields.h"
+#include "broker/caller.h"
 
 namespace settle::remoting {
 
@@ -52,6 +53,7 @@ class Call : public Responder {
   const wire::Header& header;
   std::string_view body;
   wire::FieldReader fields;
+  broker::Caller caller;
 };
 
 // A handler replies, defers, or returns the failure to reply with. After kBusy it has done nothing

@@ -4,6 +4,7 @@
 #include "remoting/requests.h"
 #include "wire/edited_message.h"
 #include "wire/fields.h"
+#include "broker/caller.h"
 
 namespace settle::remoting {
 namespace {
@@ -20,7 +21,9 @@ int64_t Recharge(size_t& charge, size_t bytes) {
 Connection::Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service)
     : Stream(pool, std::move(socket)),
       service_(service),
-      store_host_(service.endpoint.StoreHost(local())) {}
+      store_host_(service.endpoint.StoreHost(local())) {
+  service.node.doorman.Connect(*this);
+}
 
 Connection::Progress Connection::Consume(std::string_view input) {
   Progress progress;
@@ -104,6 +107,21 @@ void Connection::NoteHeartbeat(const wire::Header& header) {
              service_.node.ledger.clock().Wall()};
 }
 
+void Connection::NoteUser(std::string_view name) {
+  if (std::ranges::find(users_, name) == users_.end()) users_.emplace_back(name);
+}
+
+HmacSha1& Connection::KeyFor(std::string_view secret) {
+  if (!key_ || key_->key() != secret) key_.emplace(std::string(secret));
+  return *key_;
+}
+
+// The client dials again, and gets back whatever it may still have.
+void Connection::OnRightsLost(std::string_view user) {
+  if (std::ranges::find(users_, user) == users_.end()) return;
+  Close({Code::kUnavailable, "its user has changed"});
+}
+
 void Connection::SendRequest(wire::RequestCode code, int32_t flags,
                              std::span<const wire::Field> fields, std::string_view body) {
   last_opaque_ = last_opaque_ % std::numeric_limits<int32_t>::max() + 1;
@@ -133,7 +151,12 @@ void Connection::Ask(wire::RequestCode code, std::initializer_list<wire::Field> 
 }
 
 bool Connection::CheckTransaction(const wire::Message& half, int32_t check_number) {
-  if (!open() || backed_up()) return false;
+  // Any user can join a group of producers, and the question holds the message.
+  const auto may_have_sent = [this, &half](const std::string& user) {
+    return broker::Caller::Named(service_.node.ledger.state(), user)
+        .May(broker::Right::Kind::kSend, half.topic);
+  };
+  if (!open() || backed_up() || std::ranges::none_of(users_, may_have_sent)) return false;
   wire::EditedMessage shown(half);
   shown.Set(wire::property::kCheckCount, wire::Digits(check_number));
   shown.message.store_host = store_host_;

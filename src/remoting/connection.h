@@ -1,6 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "net/stream.h"
 #include "node/node.h"
@@ -9,6 +12,7 @@
 #include "remoting/questions.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
+#include "base/hmac_sha1.h"
 
 namespace settle::remoting {
 
@@ -57,6 +61,11 @@ class Connection final : public net::Stream, public node::Peer {
 
   void NoteHeartbeat(const wire::Header& header);
 
+  // A request has been signed by this user, or on a server with none, by nobody.
+  void NoteUser(std::string_view name);
+  // It is kept for the next request.
+  HmacSha1& KeyFor(std::string_view secret);
+
   [[nodiscard]] std::shared_ptr<Connection> shared() {
     return std::static_pointer_cast<Connection>(shared_from_this());
   }
@@ -69,6 +78,7 @@ class Connection final : public net::Stream, public node::Peer {
   Progress Consume(std::string_view input) override;
   void OnDrained() override;
   void OnClosed(const Error& why) override;
+  void OnRightsLost(std::string_view user) override;
   [[nodiscard]] bool HasRoomForReply() const override;
 
   // Returns false if the frame must be offered again later.
@@ -82,6 +92,8 @@ class Connection final : public net::Stream, public node::Peer {
   Service& service_;
   Address store_host_;
   Client client_;
+  std::vector<std::string> users_;  // Nearly always one.
+  std::optional<HmacSha1> key_;
   wire::Encoding encoding_ = wire::Encoding::kJson;  // Of the latest request.
   int32_t last_opaque_ = 0;
   bool awaiting_room_ = false;

@@ -8,7 +8,8 @@ Status HandleEndTransaction(Call& call) {
   broker::Verdict verdict{.half = Position{in.Number<uint64_t>("commitLogOffset")},
                           .stamp = in.Number<int64_t>("tranStateTableOffset"),
                           .producer_group = std::string(in.Text("producerGroup")),
-                          .commit = outcome == wire::kTransactionCommitted};
+                          .commit = outcome == wire::kTransactionCommitted,
+ .user = std::string(call.caller.name())};
   SETTLE_TRY(in.status());
   // The producer does not know yet, and will be asked again.
   if (outcome == 0) {

@@ -5,10 +5,14 @@
 namespace settle::remoting {
 namespace {
 
-void ReplyWithMessage(const Responder& responder, std::string_view topic,
+void ReplyWithMessage(const Responder& responder, std::string_view user, std::string_view topic,
                       const Result<store::LoadedMessage>& loaded) {
   if (!loaded) return responder.Refuse(loaded.error());
   wire::Message message = loaded->message;
+  const broker::Caller caller = broker::Caller::Named(responder.node().ledger.state(), user);
+  if (!caller.May(broker::Right::Kind::kRead, message.topic)) {
+    return responder.Refuse({Code::kForbidden, "this user may not read that message's topic"});
+  }
   if (!topic.empty() && topic != message.topic && topic != wire::OriginalTopic(message)) {
     return responder.Refuse({Code::kForbidden, "that message is of another topic"});
   }
@@ -57,10 +61,11 @@ Status HandleFindMessages(Call& call) {
 Status HandleViewMessage(Call& call) {
   const Position position{call.fields.Number<uint64_t>("offset")};
   const std::string topic(call.fields.OptionalText("topic"));
+  const std::string user(call.caller.name());
   SETTLE_TRY(call.fields.status());
-  call.connection().TakeTurn([later = call.Defer(topic.size()), position, topic] {
-    node::LoadMessage(later->node().ledger, position, [later, topic](const auto& loaded) {
-      ReplyWithMessage(*later, topic, loaded);
+  call.connection().TakeTurn([later = call.Defer(topic.size()), position, user, topic] {
+    node::LoadMessage(later->node().ledger, position, [later, user, topic](const auto& loaded) {
+      ReplyWithMessage(*later, user, topic, loaded);
       later->connection().EndTurn();
     });
   });

@@ -1,15 +1,19 @@
 #include <boost/json.hpp>
 
 #include "remoting/handlers.h"
+#include "remoting/access.h"
 
 namespace settle::remoting {
 
 Status HandleHeartbeat(Call& call) {
-  SETTLE_ASSIGN(const wire::Heartbeat heartbeat, wire::DecodeHeartbeat(call.body));
+  SETTLE_ASSIGN(wire::Heartbeat heartbeat, wire::DecodeHeartbeat(call.body));
+  const Status permitted = KeepPermitted(call.caller, heartbeat);
   Connection& connection = call.connection();
   connection.NoteHeartbeat(call.header);
   connection.ChargeForSession(node::Footprint(heartbeat));
-  if (connection.open()) call.Finish(call.node().OnHeartbeat(connection, heartbeat));
+  if (!connection.open()) return {};
+  const Status taken = call.node().OnHeartbeat(connection, heartbeat);
+  call.Finish(permitted ? taken : permitted);
   return {};
 }
 

@@ -14,7 +14,7 @@ struct LockRequest {
   std::vector<std::pair<std::string, int32_t>> queues;
 };
 
-Result<LockRequest> ReadLockRequest(std::string_view body) {
+Result<LockRequest> DecodeLockRequest(std::string_view body) {
   return wire::ReadJsonBody(body, [](const wire::JsonObject& json) {
     LockRequest request{json.Text("consumerGroup"), json.Text("clientId")};
     for (const wire::JsonObject& queue : json.Objects("mqSet")) {
@@ -24,11 +24,20 @@ Result<LockRequest> ReadLockRequest(std::string_view body) {
   });
 }
 
+Result<LockRequest> ReadLockRequest(const Call& call) {
+  SETTLE_ASSIGN(LockRequest request, DecodeLockRequest(call.body));
+  SETTLE_TRY(call.caller.Check(broker::Right::Kind::kGroup, request.group));
+  std::erase_if(request.queues, [&call](const auto& queue) {
+    return !call.caller.May(broker::Right::Kind::kRead, queue.first);
+  });
+  return request;
+}
+
 }  // namespace
 
 // The reply lists what is granted, so a queue that cannot be read is just left out.
 Status HandleLockQueues(Call& call) {
-  SETTLE_ASSIGN(const LockRequest request, ReadLockRequest(call.body));
+  SETTLE_ASSIGN(const LockRequest request, ReadLockRequest(call));
   node::Node& node = call.node();
   std::vector<QueueId> queues;
   for (const auto& [topic, number] : request.queues) {
@@ -49,7 +58,7 @@ Status HandleLockQueues(Call& call) {
 }
 
 Status HandleUnlockQueues(Call& call) {
-  SETTLE_ASSIGN(const LockRequest request, ReadLockRequest(call.body));
+  SETTLE_ASSIGN(const LockRequest request, ReadLockRequest(call));
   node::Node& node = call.node();
   std::vector<QueueId> queues;
   for (const auto& [name, number] : request.queues) {

@@ -28,6 +28,7 @@ Result<Presented> ReadReceipt(Call& call) {
   SETTLE_TRY(in.status());
   if (!handle) return Fail(Code::kInvalid, "field 'extraInfo' is not a POP handle");
   if (handle->retry) topic_name = SourceTopicOf(topic_name, group_name);
+  SETTLE_TRY(call.caller.Check(broker::Right::Kind::kRead, topic_name));
 
   const broker::State& state = call.node().ledger.state();
   SETTLE_ASSIGN(const broker::Group* group, FindGroup(state, group_name));

@@ -5,99 +5,102 @@
 #include <ranges>
 
 #include "remoting/handlers.h"
+#include "remoting/access.h"
 
 namespace settle::remoting {
 namespace {
 
 struct Request {
   wire::RequestCode code;
+  Permission permission;
   Handler handler;
   Timing timing;
 };
 
 using enum wire::RequestCode;
+using enum Permission;
 using enum Timing;
 
 // Every port serves all of these. The busiest come first.
 constexpr std::array kRequests = std::to_array<Request>({
-    {kSendShort, HandleSend, kOnCommit},
-    {kSend, HandleSend, kOnCommit},
-    {kSendBatch, HandleSend, kOnCommit},
-    {kPull, HandlePull, kAtOnce},
-    {kLitePull, HandlePull, kAtOnce},
-    {kAck, HandleAck, kOnCommit},
-    {kPop, HandlePop, kOnCommit},
-    {kEndTransaction, HandleEndTransaction, kOnCommit},
-    {kCommitOffset, HandleCommitOffset, kOnCommit},
-    {kQueryOffset, HandleQueryOffset, kAtOnce},
-    {kSendBack, HandleSendBack, kOnCommit},
-    {kChangeInvisibleTime, HandleChangeInvisibleTime, kOnCommit},
-    {kSendReply, HandleSendReply, kAtOnce},
-    {kSendReplyShort, HandleSendReply, kAtOnce},
-    {kRecall, HandleRecall, kOnCommit},
+    {kSendShort, kShortSender, HandleSend, kOnCommit},
+    {kSend, kSender, HandleSend, kOnCommit},
+    {kSendBatch, kShortSender, HandleSend, kOnCommit},
+    {kPull, kConsumer, HandlePull, kAtOnce},
+    {kLitePull, kConsumer, HandlePull, kAtOnce},
+    {kAck, kMember, HandleAck, kOnCommit},
+    {kPop, kConsumer, HandlePop, kOnCommit},
+    {kEndTransaction, kUser, HandleEndTransaction, kOnCommit},
+    {kCommitOffset, kConsumer, HandleCommitOffset, kOnCommit},
+    {kQueryOffset, kConsumer, HandleQueryOffset, kAtOnce},
+    {kSendBack, kRetrier, HandleSendBack, kOnCommit},
+    {kChangeInvisibleTime, kMember, HandleChangeInvisibleTime, kOnCommit},
+    {kSendReply, kSender, HandleSendReply, kAtOnce},
+    {kSendReplyShort, kShortSender, HandleSendReply, kAtOnce},
+    {kRecall, kSender, HandleRecall, kOnCommit},
 
-    {kMinOffset, HandleMinOffset, kAtOnce},
-    {kMaxOffset, HandleMaxOffset, kAtOnce},
-    {kSearchOffset, HandleSearchOffset, kAtOnce},
-    {kEarliestStoreTime, HandleEarliestStoreTime, kAtOnce},
-    {kFindMessages, HandleFindMessages, kAtOnce},
-    {kViewMessage, HandleViewMessage, kOnCommit},
+    {kMinOffset, kTopicUser, HandleMinOffset, kAtOnce},
+    {kMaxOffset, kTopicUser, HandleMaxOffset, kAtOnce},
+    {kSearchOffset, kTopicUser, HandleSearchOffset, kAtOnce},
+    {kEarliestStoreTime, kTopicUser, HandleEarliestStoreTime, kAtOnce},
+    {kFindMessages, kReader, HandleFindMessages, kAtOnce},
+    {kViewMessage, kUser, HandleViewMessage, kOnCommit},
 
-    {kHeartbeat, HandleHeartbeat, kAtOnce},
-    {kUnregister, HandleUnregister, kAtOnce},
-    {kListMembers, HandleListMembers, kAtOnce},
-    {kCheckFilter, HandleCheckFilter, kAtOnce},
-    {kQueryAssignment, HandleQueryAssignment, kAtOnce},
-    {kSetConsumeMode, HandleSetConsumeMode, kOnCommit},
-    {kLockQueues, HandleLockQueues, kOnCommit},
-    {kUnlockQueues, HandleUnlockQueues, kOnCommit},
+    {kHeartbeat, kUser, HandleHeartbeat, kAtOnce},
+    {kUnregister, kUser, HandleUnregister, kAtOnce},
+    {kListMembers, kMember, HandleListMembers, kAtOnce},
+    {kCheckFilter, kUser, HandleCheckFilter, kAtOnce},
+    {kQueryAssignment, kUser, HandleQueryAssignment, kAtOnce},
+    {kSetConsumeMode, kAdmin, HandleSetConsumeMode, kOnCommit},
+    {kLockQueues, kUser, HandleLockQueues, kOnCommit},
+    {kUnlockQueues, kUser, HandleUnlockQueues, kOnCommit},
 
-    {kRoute, HandleRoute, kAtOnce},
-    {kClusterInfo, HandleClusterInfo, kAtOnce},
-    {kWipeWritePerm, HandleWipeWritePerm, kOnCommit},
-    {kAddWritePerm, HandleAddWritePerm, kOnCommit},
+    {kRoute, kAnyone, HandleRoute, kAtOnce},
+    {kClusterInfo, kAnyone, HandleClusterInfo, kAtOnce},
+    {kWipeWritePerm, kAdmin, HandleWipeWritePerm, kOnCommit},
+    {kAddWritePerm, kAdmin, HandleAddWritePerm, kOnCommit},
 
-    {kPutTopic, HandlePutTopic, kOnCommit},
-    {kPutTopics, HandlePutTopics, kOnCommit},
-    {kDeleteTopic, HandleDeleteTopic, kOnCommit},
-    {kDeleteRoute, HandleDeleteRoute, kOnCommit},
-    {kTopicConfig, HandleTopicConfig, kOnCommit},
-    {kTopicConfigs, HandleTopicConfigs, kOnCommit},
+    {kPutTopic, kAdmin, HandlePutTopic, kOnCommit},
+    {kPutTopics, kAdmin, HandlePutTopics, kOnCommit},
+    {kDeleteTopic, kAdmin, HandleDeleteTopic, kOnCommit},
+    {kDeleteRoute, kAdmin, HandleDeleteRoute, kOnCommit},
+    {kTopicConfig, kTopicUser, HandleTopicConfig, kOnCommit},
+    {kTopicConfigs, kMonitor, HandleTopicConfigs, kOnCommit},
 
-    {kPutGroup, HandlePutGroup, kOnCommit},
-    {kPutGroups, HandlePutGroups, kOnCommit},
-    {kDeleteGroup, HandleDeleteGroup, kOnCommit},
-    {kGroupConfig, HandleGroupConfig, kOnCommit},
-    {kGroupConfigs, HandleGroupConfigs, kOnCommit},
+    {kPutGroup, kAdmin, HandlePutGroup, kOnCommit},
+    {kPutGroups, kAdmin, HandlePutGroups, kOnCommit},
+    {kDeleteGroup, kAdmin, HandleDeleteGroup, kOnCommit},
+    {kGroupConfig, kMonitor, HandleGroupConfig, kOnCommit},
+    {kGroupConfigs, kMonitor, HandleGroupConfigs, kOnCommit},
 
-    {kListTopics, HandleListTopics, kOnCommit},
-    {kListClusterTopics, HandleListTopics, kOnCommit},
-    {kListSystemTopics, HandleListSystemTopics, kOnCommit},
-    {kListBrokerSystemTopics, HandleListSystemTopics, kOnCommit},
-    {kListTopicsOfGroup, HandleListTopicsOfGroup, kOnCommit},
-    {kListReaders, HandleListReaders, kOnCommit},
+    {kListTopics, kMonitor, HandleListTopics, kOnCommit},
+    {kListClusterTopics, kMonitor, HandleListTopics, kOnCommit},
+    {kListSystemTopics, kMonitor, HandleListSystemTopics, kOnCommit},
+    {kListBrokerSystemTopics, kMonitor, HandleListSystemTopics, kOnCommit},
+    {kListTopicsOfGroup, kMonitor, HandleListTopicsOfGroup, kOnCommit},
+    {kListReaders, kMonitor, HandleListReaders, kOnCommit},
 
-    {kTopicStatus, HandleTopicStatus, kOnCommit},
-    {kGroupProgress, HandleGroupProgress, kOnCommit},
-    {kAllProgress, HandleAllProgress, kOnCommit},
-    {kResetOffsets, HandleResetOffsets, kOnCommit},
+    {kTopicStatus, kTopicUser, HandleTopicStatus, kOnCommit},
+    {kGroupProgress, kMonitor, HandleGroupProgress, kOnCommit},
+    {kAllProgress, kMonitor, HandleAllProgress, kOnCommit},
+    {kResetOffsets, kAdmin, HandleResetOffsets, kOnCommit},
 
-    {kConsumerConnections, HandleConsumerConnections, kAtOnce},
-    {kProducerConnections, HandleProducerConnections, kAtOnce},
-    {kListProducers, HandleListProducers, kAtOnce},
-    {kConsumerStatus, HandleConsumerStatus, kAtOnce},
-    {kConsumeDirectly, HandleConsumeDirectly, kAtOnce},
-    {kMemberOffsets, HandleMemberOffsets, kAtOnce},
+    {kConsumerConnections, kMonitor, HandleConsumerConnections, kAtOnce},
+    {kProducerConnections, kMonitor, HandleProducerConnections, kAtOnce},
+    {kListProducers, kMonitor, HandleListProducers, kAtOnce},
+    {kConsumerStatus, kAdmin, HandleConsumerStatus, kAtOnce},
+    {kConsumeDirectly, kAdmin, HandleConsumeDirectly, kAtOnce},
+    {kMemberOffsets, kMonitor, HandleMemberOffsets, kAtOnce},
 
-    {kBrokerStatus, HandleBrokerStatus, kAtOnce},
-    {kTraffic, HandleTraffic, kAtOnce},
-    {kBrokerConfig, HandleBrokerConfig, kAtOnce},
-    {kNameServerConfig, HandleNameServerConfig, kAtOnce},
+    {kBrokerStatus, kMonitor, HandleBrokerStatus, kAtOnce},
+    {kTraffic, kMonitor, HandleTraffic, kAtOnce},
+    {kBrokerConfig, kMonitor, HandleBrokerConfig, kAtOnce},
+    {kNameServerConfig, kMonitor, HandleNameServerConfig, kAtOnce},
 
-    {kPutRegistryEntry, HandlePutRegistryEntry, kOnCommit},
-    {kDeleteRegistryEntry, HandleDeleteRegistryEntry, kOnCommit},
-    {kRegistryEntry, HandleRegistryEntry, kOnCommit},
-    {kRegistryEntries, HandleRegistryEntries, kOnCommit},
+    {kPutRegistryEntry, kAdmin, HandlePutRegistryEntry, kOnCommit},
+    {kDeleteRegistryEntry, kAdmin, HandleDeleteRegistryEntry, kOnCommit},
+    {kRegistryEntry, kAdmin, HandleRegistryEntry, kOnCommit},
+    {kRegistryEntries, kAdmin, HandleRegistryEntries, kOnCommit},
 });
 
 }  // namespace
@@ -105,9 +108,14 @@ constexpr std::array kRequests = std::to_array<Request>({
 bool Dispatch(Connection& connection, const wire::Frame& request) {
   const auto code = static_cast<wire::RequestCode>(request.header.code);
   const auto* found = std::ranges::find(kRequests, code, &Request::code);
-  const Request entry = found != kRequests.end() ? *found : Request{code, RefuseUnserved, kAtOnce};
+  const Request entry = found != kRequests.end() ? *found : Request{code, kAnyone, RefuseUnserved, kAtOnce};
 
   Call call(connection, request, entry.timing);
+  if (const Status allowed = Authorise(entry.permission, call); !allowed) {
+    call.ReplyAtOnce();
+    call.Refuse(allowed.error());
+    return true;
+  }
   const Status status = entry.handler(call);
   if (status) return true;
   if (status.error().code == Code::kBusy) return false;

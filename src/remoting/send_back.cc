@@ -10,7 +10,8 @@ Status HandleSendBack(Call& call) {
   const broker::SendBackRequest request{
       .delay_level = in.Number<int32_t>("delayLevel"),
       .max_retries = in.OptionalNumber<int32_t>("maxReconsumeTimes"),
-      .store_host = call.connection().store_host()};
+      .store_host = call.connection().store_host(),
+ .user = std::string(call.caller.name())};
   SETTLE_TRY(in.status());
 
   node::Node& node = call.node();

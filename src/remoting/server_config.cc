@@ -17,6 +17,7 @@ Status HandleBrokerConfig(Call& call) {
   for (int32_t level = 1; level <= broker::kMaxDelayLevel; ++level) {
     levels += DurationText(broker::DelayOfLevel(level)) + ' ';
   }
+  add("aclEnable", !call.node().ledger.state().users.empty());
   add("autoCreateSubscriptionGroup", rules.auto_create);
   add("autoCreateTopicEnable", rules.auto_create);
   add("brokerClusterName", rules.cluster);

@@ -1,9 +1,12 @@
 #include "sdk/connection.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <utility>
 #include <vector>
 
 #include "base/ids.h"
+#include "wire/signature.h"
 
 namespace settle::sdk {
 
@@ -21,13 +24,7 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
   const auto opaque = static_cast<int32_t>(++requests_made_);
   std::string& out = Output();
   const size_t start = out.size();
-  wire::AppendFrameHead(out,
-                        {.encoding = encoding_,
-                         .code = Raw(code),
-                         .opaque = opaque,
-                         .version = wire::kVersion,
-                         .fields = fields},
-                        body.size());
+  AppendHead({.code = Raw(code), .opaque = opaque, .fields = fields}, body);
   // Sending it would make the server hang up on every request in flight.
   if (out.size() - start + body.size() > wire::kMaxFrameBytes) {
     out.resize(start);
@@ -41,12 +38,25 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
 
 void Connection::Tell(wire::RequestCode code, std::span<const wire::Field> fields) {
   if (!open()) return;
-  wire::AppendFrame(Output(), {.encoding = encoding_,
-                               .code = Raw(code),
-                               .opaque = static_cast<int32_t>(++requests_made_),
-                               .flags = wire::kOneWayFlag,
-                               .version = wire::kVersion,
-                               .fields = fields});
+  const auto opaque = static_cast<int32_t>(++requests_made_);
+  AppendHead({.code = Raw(code), .opaque = opaque, .flags = wire::kOneWayFlag, .fields = fields}, {});
+}
+
+void Connection::SignAs(std::string user, std::string secret) {
+  user_ = std::move(user);
+  key_.emplace(std::move(secret));
+}
+
+void Connection::AppendHead(wire::Header header, std::string_view body) {
+  header.encoding = encoding_;
+  header.version = wire::kVersion;
+  if (!key_) return wire::AppendFrameHead(Output(), header, body.size());
+  boost::container::small_vector<wire::Field, 24> fields = {{wire::kAccessKeyField, user_}};
+  fields.insert(fields.end(), header.fields.begin(), header.fields.end());
+  const std::string signature = wire::SignatureOf(*key_, {fields.data(), fields.size()}, body);
+  fields.push_back({wire::kSignatureField, signature});
+  header.fields = {fields.data(), fields.size()};
+  wire::AppendFrameHead(Output(), header, body.size());
 }
 
 void Connection::ExpireRequests() {

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -14,6 +16,7 @@
 #include "sdk/frame_stream.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
+#include "base/hmac_sha1.h"
 
 namespace settle::sdk {
 
@@ -47,6 +50,9 @@ class Connection final : public FrameStream {
   // They have no room for the codes of POP.
   void UseBinaryHeaders() { encoding_ = wire::Encoding::kBinary; }
 
+  // Signs every request from now on.
+  void SignAs(std::string user, std::string secret);
+
   // Gives `listener` the server's one-way requests. Any other kind is refused as unsupported.
   void Listen(Listener listener) { listener_ = std::move(listener); }
 
@@ -62,6 +68,7 @@ class Connection final : public FrameStream {
   void OnFrame(const wire::Frame& frame) override;
   void OnClosed(const Error& why) override;
 
+  void AppendHead(wire::Header header, std::string_view body);
   void Finish(int32_t opaque, const Result<wire::Frame>& outcome);
   void FailDueBy(MonoTime time, const Error& why);
   void FailSoon(Done done, Error why);
@@ -71,6 +78,8 @@ class Connection final : public FrameStream {
   Duration timeout_;
   wire::Encoding encoding_ = wire::Encoding::kJson;
   Listener listener_;
+  std::string user_;
+  std::optional<HmacSha1> key_;
   bool has_timed_out_ = false;
   uint32_t requests_made_ = 0;
   HashMap<int32_t, Pending> pending_;  // By opaque.

@@ -17,24 +17,27 @@ constexpr net::StreamLimits kLimits = {
 
 }  // namespace
 
-Dialer::Dialer(net::EventLoop& loop, const Clock& clock, Duration timeout)
-    : loop_(loop), clock_(clock), timeout_(timeout), pool_(loop, kLimits) {
+Dialer::Dialer(net::EventLoop& loop, const Clock& clock, Duration timeout, Security security)
+    : loop_(loop), clock_(clock), timeout_(timeout), security_(std::move(security)), pool_(loop, kLimits) {
   loop_.Every(kExpiryPeriod, [this] { ExpireRequests(); });
 }
 
-void Dialer::Dial(const Address& address, Done done) {
+void Dialer::Dial(const Address& address, Done done, std::string host) {
+  if (host.empty()) host = address.IpText();
   net::Connect(loop_, address, timeout_,
-               [this, done = std::move(done)](Result<std::unique_ptr<net::Socket>> socket) {
-                 if (!socket) {
-                   done(Fail(socket.error()));
-                   return;
-                 }
-                 const auto connection = std::make_shared<Connection>(pool_, std::move(*socket),
-                                                                      loop_, clock_, timeout_);
-                 pool_.Add(connection);
-                 connections_.push_back(connection);
-                 done(connection);
+               [this, host = std::move(host), done = std::move(done)](auto socket) {
+                 if (!socket) return done(Fail(socket.error()));
+                 done(Open(std::move(*socket), host));
                });
+}
+
+std::shared_ptr<Connection> Dialer::Open(std::unique_ptr<net::Socket> socket, const std::string& host) {
+  if (security_.tls) socket = security_.tls->Connect(loop_, std::move(socket), host);
+  auto connection = std::make_shared<Connection>(pool_, std::move(socket), loop_, clock_, timeout_);
+  if (!security_.user.empty()) connection->SignAs(security_.user, security_.secret);
+  pool_.Add(connection);
+  connections_.push_back(connection);
+  return connection;
 }
 
 void Dialer::ExpireRequests() {
