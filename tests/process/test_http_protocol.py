@@ -116,7 +116,7 @@ def test_the_connection_ends_when_the_client_says_so(server):
 
 def test_what_cannot_be_framed_ends_the_connection_and_nothing_behind_it_runs(server, api):
     cases = [
-        (400, b"\x16\x03\x01\x02\x00"),
+        (400, b"\x17\x03\x01\x02\x00"),
         (400, b"GET /v1/locks HTTP/2.0\r\n\r\n"),
         (400, b"GET /v1/locks HTTP/1.1\nHost: localhost\n\n"),
         (400, request("POST", SEND, b"x", "Content-Length: 2")),

@@ -122,8 +122,8 @@ class Server:
             self.process.kill()
             self.wait()
 
-    def connect(self, port=BROKER_PORT):
-        self._clients.append(Client(self.port(port)))
+    def connect(self, port=BROKER_PORT, kind=Client):
+        self._clients.append(kind(self.port(port)))
         return self._clients[-1]
 
     def api(self, kind=Api):

@@ -116,6 +116,6 @@ class BrokerCommandsTest extends KillTest {
         .contains("would vanish");
     assertThat(mqadmin.refusal(Mqadmin.IS_4
         ? "deleteAccessConfig -b %s -a alice" : "listUser -b %s",
-        broker)).contains("no users");
+        broker)).contains("settle user");
   }
 }
