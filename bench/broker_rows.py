@@ -10,6 +10,7 @@ from scale_trials import (
     sends_beside_old_reader,
     sends_on_deep_backlog,
 )
+from security_trials import secured_sends
 from servers import ASYNC, SYNC
 from settings import FEW_TIMERS
 from trials import (
@@ -182,5 +183,12 @@ BROKER_ROWS = [
         [DEEP_RESTART],
         TIME,
         [Reaches(2)],
+    ),
+    Row(
+        "secured",
+        "Sends over TLS, each with an ACL signature",
+        [Trial("secured sends", Stage("secured"), secured_sends)],
+        RATE,
+        [Keeps("Settle, plain", 0.7)],
     ),
 ]

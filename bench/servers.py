@@ -51,6 +51,7 @@ class Server:
         self.pids: list[int] = []
         self.sent: Counter[str] = Counter()  # Acknowledged plain sends, by topic.
         self._data = folder / "data"
+        self.authority = self._data / "tls" / "ca.pem"
         self._life = ExitStack()
 
     def start(self, *options: str) -> None:

@@ -29,6 +29,23 @@
 
   <profiles>
     <profile>
+      <id>signer-apart</id>
+      <activation>
+        <property>
+          <name>client</name>
+          <value>!5.5.1</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-acl</artifactId>
+          <version>${client}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>since-4.9</id>
       <activation>
         <property>

@@ -11,9 +11,13 @@ public abstract class ClientTest {
   protected Server server;
   protected Clients clients;
 
+  protected Server chooseServer() throws IOException {
+    return Server.shared();
+  }
+
   @BeforeEach
   void connect() throws IOException {
-    server = Server.shared();
+    server = chooseServer();
     clients = new Clients(server);
   }
 

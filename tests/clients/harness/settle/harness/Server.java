@@ -71,6 +71,10 @@ public final class Server implements AutoCloseable {
     return HOST + ":" + (NAME_SERVER_PORT + portOffset);
   }
 
+  public String httpApi() {
+    return HOST + ":" + (HTTP_PORT + portOffset);
+  }
+
   public String broker() {
     return HOST + ":" + brokerPort();
   }

@@ -25,7 +25,8 @@ public final class Transactor {
 
   private final TransactionMQProducer producer;
 
-  Transactor(TransactionMQProducer producer, String topic, LocalTransactionState answer)
+  /** Starts the producer. */
+  public Transactor(TransactionMQProducer producer, String topic, LocalTransactionState answer)
       throws MQClientException {
     this.producer = producer;
     producer.setTransactionListener(new TransactionListener() {

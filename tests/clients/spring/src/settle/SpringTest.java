@@ -32,8 +32,8 @@ abstract class SpringTest extends ClientTest {
   }
 
   /** Starts an application with this listener, and returns it once it reads the topic. */
-  <T extends Listener> T listener(Class<T> type) {
-    T listener = run(application().sources(type)).getBean(type);
+  <T extends Listener> T listener(Class<T> type, String... properties) {
+    T listener = run(application().sources(type).properties(properties)).getBean(type);
     listener.awaitQueues(topic);
     return listener;
   }

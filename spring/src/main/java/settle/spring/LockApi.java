@@ -38,15 +38,21 @@ final class LockApi {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   private static final long PAUSE_MILLIS = 100;
 
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http;
+  private final String token;
   private final String server;
   private final Duration timeout;
   private final Duration attemptTimeout;
 
-  LockApi(String address, Duration timeout) {
-    this.server = (address.contains("://") ? address : "http://" + address).replaceAll("/+$", "");
-    this.timeout = timeout;
+  LockApi(SettleProperties properties) {
+    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    if (properties.caFile() != null) {
+      client.sslContext(Authorities.in(properties.caFile()));
+    }
+    this.http = client.build();
+    this.token = properties.token();
+    this.server = properties.url();
+    this.timeout = properties.timeout();
     this.attemptTimeout = timeout.dividedBy(3);
     Assert.isTrue(server.matches("https?://[^/?#@\\s]+(/[^?#\\s]*)?"),
         "settle.server must be like http://127.0.0.1:9800");
@@ -126,7 +132,11 @@ final class LockApi {
   private Optional<JsonNode> post(String name, String action, Duration limit, Map<String, ?> body)
       throws IOException, InterruptedException {
     URI uri = URI.create(server + "/v1/locks/" + UriUtils.encode(name, UTF_8) + "/" + action);
-    HttpResponse<String> reply = send(limit, HttpRequest.newBuilder(uri)
+    HttpRequest.Builder request = HttpRequest.newBuilder(uri);
+    if (token != null) {
+      request.header("Authorization", "Bearer " + token);
+    }
+    HttpResponse<String> reply = send(limit, request
         .header("Content-Type", "application/json")
         .POST(HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)))
         .build());

@@ -14,7 +14,7 @@ public final class Locks {
 
   /** The server lists {@code application}, with the process id, as the holder of its locks. */
   public Locks(SettleProperties properties, String application) {
-    this.api = new LockApi(properties.server(), properties.timeout());
+    this.api = new LockApi(properties);
     this.defaults = properties.lock();
     this.label = application + " (pid " + ProcessHandle.current().pid() + ")";
   }

@@ -43,6 +43,10 @@ final class Server implements AutoCloseable {
     return "http://127.0.0.1:" + (9800 + portOffset);
   }
 
+  String authority() {
+    return folder + "/data/tls/ca.pem";
+  }
+
   String nameServer() {
     return "127.0.0.1:" + (9876 + portOffset);
   }

@@ -13,6 +13,7 @@ import org.apache.commons.cli.Options;
 import org.apache.commons.cli.PosixParser;
 import org.apache.rocketmq.common.MQVersion;
 import org.apache.rocketmq.common.MixAll;
+import org.apache.rocketmq.remoting.RPCHook;
 import org.apache.rocketmq.srvutil.ServerUtil;
 import org.apache.rocketmq.tools.command.MQAdminStartup;
 import org.apache.rocketmq.tools.command.SubCommand;
@@ -31,9 +32,16 @@ final class Mqadmin {
   }
 
   private final Server server;
+  private final RPCHook signer;
 
   Mqadmin(Server server) {
+    this(server, null);
+  }
+
+  /** The real program makes {@code signer} from conf/tools.yml. */
+  Mqadmin(Server server, RPCHook signer) {
     this.server = server;
+    this.signer = signer;
   }
 
   /**
@@ -98,7 +106,7 @@ final class Mqadmin {
     System.setProperty(MixAll.NAMESRV_ADDR_PROPERTY, server.nameServer());
     Thread running = new Thread(COMMAND_THREADS, () -> {
       try {
-        command.execute(line, options, null);
+        command.execute(line, options, signer);
       } catch (SubCommandException failure) {
         failure.printStackTrace();
       }
