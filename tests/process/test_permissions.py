@@ -79,7 +79,9 @@ def test_each_http_route_serves_just_those_who_may(unstarted, users):
     api = unstarted.api()
     served, expected = {}, {}
     for template, operations in PATHS.items():
-        path = re.sub(r"{\w+}", "default", template.replace("{topic}", TOPIC).replace("{group}", GROUP))
+        path = re.sub(
+            r"{\w+}", "default", template.replace("{topic}", TOPIC).replace("{group}", GROUP)
+        )
         for method in map(str.upper, operations):
             route = f"{method} {template}"
             who = next(who for pattern, who in HTTP.items() if re.fullmatch(pattern, route))

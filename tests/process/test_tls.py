@@ -16,7 +16,13 @@ from harness import programs, requests
 from harness.connection import LOOPBACK
 from harness.frames import KIB, MIB
 from harness.server import HTTP_PORT, NAME_SERVER_PORT, ROCKETMQ_PORTS, RUN_TIME_FAILURE
-from harness.users import ADMIN_SECRET, authority_of, clean_environment, connect_with_tls, start_secured
+from harness.users import (
+    ADMIN_SECRET,
+    authority_of,
+    clean_environment,
+    connect_with_tls,
+    start_secured,
+)
 from harness.waiting import PATIENCE, wait_until
 
 MANUAL = Path(__file__).parents[2] / "docs" / "security.md"
@@ -25,7 +31,12 @@ MANUAL = Path(__file__).parents[2] / "docs" / "security.md"
 def make_certificate(folder, name, ip=LOOPBACK):
     certificate, key = folder / f"{name}.pem", folder / f"{name}.key"
     command = ["openssl", "req", "-x509", "-newkey", "ed25519", "-noenc", "-subj", f"/CN={name}"]
-    command += ["-addext", f"subjectAltName=IP:{ip}", "-addext", "keyUsage=digitalSignature,keyCertSign"]
+    command += [
+        "-addext",
+        f"subjectAltName=IP:{ip}",
+        "-addext",
+        "keyUsage=digitalSignature,keyCertSign",
+    ]
     subprocess.run([*command, "-keyout", key, "-out", certificate], check=True, capture_output=True)
     return certificate, key
 
@@ -54,7 +65,9 @@ def test_every_port_takes_tls_beside_plaintext_under_one_lasting_authority(serve
     assert connect_with_tls(server, authority).read_bodies() == bodies
     assert server.connect().read_bodies() == bodies
     https = api.url.replace("http", "https")
-    assert api.command("lock", "list", "--json", "--server", https, "--ca-file", authority) == "[]\n"
+    assert (
+        api.command("lock", "list", "--json", "--server", https, "--ca-file", authority) == "[]\n"
+    )
     assert "certificate" in api.try_command("lock", "list", "--server", https).stderr
     assert (server.data / "tls" / "ca.key").stat().st_mode & 0o077 == 0
 

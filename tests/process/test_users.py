@@ -10,7 +10,15 @@ from harness.codes import Request, Result
 from harness.frames import Frame
 from harness.requests import GROUP, TOPIC
 from harness.server import BAD_SETTINGS
-from harness.users import ADMIN_SECRET, User, api_with, basic, clean_environment, signed, start_secured
+from harness.users import (
+    ADMIN_SECRET,
+    User,
+    api_with,
+    basic,
+    clean_environment,
+    signed,
+    start_secured,
+)
 from harness.waiting import PATIENCE, wait_until
 
 CONSUMING = (f"read:{TOPIC}", f"group:{GROUP}")
@@ -70,7 +78,9 @@ def test_users_outlast_a_crash_and_only_a_reset_replaces_the_admin(unstarted, ad
     app.connect().send(b"still here")
 
 
-@pytest.mark.parametrize("right", ["write:a", "send", "send:", "admin:a", "read:a*b", "read:%DLQ%g"])
+@pytest.mark.parametrize(
+    "right", ["write:a", "send", "send:", "admin:a", "read:a*b", "read:%DLQ%g"]
+)
 def test_a_malformed_right_is_named(admin, right):
     problem = admin.api.try_post("/v1/users", name="app", rights=[right]).json
 
@@ -138,7 +148,10 @@ def test_a_heartbeat_keeps_the_groups_that_are_permitted(admin):
 
 
 def test_only_a_sender_to_its_topic_is_asked_about_a_transaction_or_decides_it(admin):
-    owner, other = admin.add("owner", f"send:{TOPIC}").connect(), admin.add("other", "send:b").connect()
+    owner, other = (
+        admin.add("owner", f"send:{TOPIC}").connect(),
+        admin.add("other", "send:b").connect(),
+    )
     joining = {"clientID": "other", "producerDataSet": [{"groupName": "shop"}]}
     other.demand(Frame(Request.HEARTBEAT, body=json.dumps(joining).encode()))
     half = {"TRAN_MSG": "true", "PGROUP": "shop", "CHECK_IMMUNITY_TIME_IN_SECONDS": "1"}
@@ -146,7 +159,10 @@ def test_only_a_sender_to_its_topic_is_asked_about_a_transaction_or_decides_it(a
         owner.send(b"%d" % number, properties=half, sysFlag=4)
 
     wait_until(lambda: owner.route() and len(owner.server_requests) == 16, "the checks")
-    verdict = Frame(Request.END_TRANSACTION, owner.server_requests[0].fields | {"producerGroup": "shop", "commitOrRollback": 8})
+    verdict = Frame(
+        Request.END_TRANSACTION,
+        owner.server_requests[0].fields | {"producerGroup": "shop", "commitOrRollback": 8},
+    )
 
     assert is_refused(other, verdict)
     assert other.server_requests == []
@@ -229,7 +245,9 @@ def test_the_commands_manage_users_and_show_each_secret_once(server, api, tmp_pa
     user("revoke", "app", "send:a", "--note", "it only reads")
     token = user("token", "add", "app", "cron", "--ttl", "1h").strip()
     settle("lock", "run", "job-1", "--", "true", SETTLE_TOKEN=token)
-    assert "lock:other" in settle("lock", "run", "other", "--", "true", status=1, SETTLE_TOKEN=token)
+    assert "lock:other" in settle(
+        "lock", "run", "other", "--", "true", status=1, SETTLE_TOKEN=token
+    )
     settle("lock", "list", SETTLE_USER="app", SETTLE_SECRET="a chosen secret")
     assert json.loads(user("show", "app", "--json"))["rights"] == ["monitor", "read:a", "lock:job*"]
     assert "cron" in user("show", "app")

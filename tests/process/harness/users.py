@@ -52,7 +52,9 @@ class User:
         return client
 
     def add(self, name, *rights):
-        return User(self.server, name, self.api.post("/v1/users", name=name, rights=rights)["secret"])
+        return User(
+            self.server, name, self.api.post("/v1/users", name=name, rights=rights)["secret"]
+        )
 
     def add_token(self, user, name="token", **fields):
         return self.api.post(f"/v1/users/{user}/tokens", name=name, **fields)["token"]
