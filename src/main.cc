@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   cli::Remote remote;
   const cli::Command program{.name = "settle",
                              .summary = "A durable message broker for RocketMQ clients",
-                             .options = {remote.ServerOption()},
+                             .options = remote.Options(),
                              .subcommands = {cli::ServeCommand(),
                                              cli::StatusCommand(remote),
                                              cli::TopicCommand(remote),
@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
                                              cli::CallbackCommand(remote),
                                              cli::ParkedCommand(remote),
                                              cli::LockCommand(remote),
-                                             cli::AuditCommand(remote),
+                                             cli::UserCommand(remote), cli::AuditCommand(remote),
                                              cli::BackupCommand(remote),
                                              cli::RestoreCommand(),
                                              cli::CheckCommand(),

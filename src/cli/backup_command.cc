@@ -35,7 +35,7 @@ Status Download(api_client::Client& client, const std::string& backup, size_t pi
 }
 
 Status Stream(const Remote& remote, std::FILE* to, const std::string& name) {
-  api_client::Client client(remote.server());
+  api_client::Client client = remote.Connect();
   // It waits for any cleaning that is under way.
   SETTLE_ASSIGN(const boost::json::value plan, client.Post("/v1/backups", {}, 30min));
   const std::string backup = "/v1/backups/" + api_client::Segment(MemberText(plan, "id"));

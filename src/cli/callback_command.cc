@@ -1,9 +1,8 @@
-#include <fstream>
-
 #include "cli/api_commands.h"
 #include "cli/commands.h"
 #include "cli/confirming.h"
 #include "cli/options.h"
+#include "base/small_file.h"
 
 namespace settle::cli {
 namespace {
@@ -22,10 +21,8 @@ ApiCommand OnCallback(const std::string& name, const char* summary, const std::s
 Option SecretFileOption(const std::shared_ptr<boost::json::object>& body) {
   return {"--secret-file", "FILE", "The same, from a file",
           [body](std::string_view path) -> Status {
-            std::string line;
-            std::getline(std::ifstream(std::string(path)), line);
-            if (Trim(line).empty()) return MustBe(path, "a file whose first line is the secret");
-            (*body)["secret"] = Trim(line);
+            SETTLE_ASSIGN(const std::string secret, ReadSecretFile(path));
+(*body)["secret"] = secret;
             return {};
           }};
 }

@@ -32,6 +32,7 @@ Command CallbackCommand(Remote& remote);
 Command ParkedCommand(Remote& remote);
 Command LockCommand(Remote& remote);
 Command AuditCommand(Remote& remote);
+Command UserCommand(Remote& remote);
 Command BackupCommand(Remote& remote);
 
 }  // namespace settle::cli

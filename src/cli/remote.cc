@@ -20,16 +20,22 @@ Remote::Remote() {
   server_ = named != nullptr && *named != '\0' ? named : fmt::format("127.0.0.1:{}", kHttpPort);
 }
 
-Option Remote::ServerOption() {
-  return {"--server", "URL",
+std::vector<Option> Remote::Options() {
+  std::vector<Option> options = credential_options_.Options();
+  options.insert(options.begin(), {"--server", "URL",
           fmt::format("The HTTP API, as a URL or HOST[:PORT] (default: SETTLE_SERVER, or port {} "
                       "of this machine)",
                       kHttpPort),
-          StoreText(server_)};
+          StoreText(server_)});
+  return options;
 }
 
 Command Remote::WithServerOption(Command command) {
-  command.options.push_back(ServerOption());
+  std::ranges::move(Options(), std::back_inserter(command.options));
+  command.prepare = [this, prepare = std::move(command.prepare)]() -> Status {
+    SETTLE_ASSIGN(credentials_, credential_options_.Load());
+    return prepare ? prepare() : Status();
+  };
   for (Command& inner : command.subcommands) inner = WithServerOption(std::move(inner));
   return command;
 }

@@ -6,10 +6,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api_client/client.h"
 #include "base/result.h"
 #include "cli/command.h"
+#include "cli/credential_options.h"
 
 // What the commands that call a server's HTTP API share.
 namespace settle::cli {
@@ -19,15 +21,16 @@ class Remote {
  public:
   Remote();
 
-  // This must outlive them.
-  Option ServerOption();
-  // Adds that option to the command and to all its subcommands.
+  // --server, and those for credentials. This must outlive them.
+  std::vector<Option> Options();
+  // Adds them to the command and to all its subcommands, which load the credentials before they run.
   Command WithServerOption(Command command);
 
   [[nodiscard]] const std::string& server() const { return server_; }
+  [[nodiscard]] const Credentials& credentials() const { return credentials_; }
 
   // For many calls on one connection.
-  [[nodiscard]] api_client::Client Connect() const { return api_client::Client(server_); }
+  [[nodiscard]] api_client::Client Connect() const { return api_client::Client(server_, credentials_); }
 
   // As api_client::Client's.
   [[nodiscard]] Result<boost::json::value> Get(std::string_view path) const;
@@ -45,6 +48,8 @@ class Remote {
 
  private:
   std::string server_;
+  CredentialOptions credential_options_;
+  Credentials credentials_;
 };
 
 // Empty, or "?a=1&b=2". An array's name is repeated.

@@ -1,4 +1,4 @@
-"""Walks both request tables as each kind of caller. A new request is for admins until listed here."""
+"""Walks both request tables as each kind of caller. One not listed here is for admins."""
 
 import json
 import re
@@ -47,6 +47,7 @@ HTTP = {
     r"GET /v1/locks/{name}": {"locker", "monitor"},
     r"POST /v1/(claims|tokens).*": {"claimer"},
     r"GET /v1/(status|topics|groups|locks|outboxes|timers|transactions)": {"monitor"},
+    r"GET /v1/groups/{group}/diagnosis": {"monitor"},
     r"GET /(metrics|v1/alarms|v1/history)": {"monitor"},
     r".*": set(),
 }

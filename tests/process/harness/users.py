@@ -26,7 +26,7 @@ def signed(request, name, secret):
 
 
 class UsersApi(CheckedApi):
-    headers = {}
+    headers = None
 
     def start(self, method, path, body=None, headers=None):
         super().start(method, path, body, self.headers | (headers or {}))
