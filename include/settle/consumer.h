@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "settle/credentials.h"
 #include "settle/message.h"
 #include "settle/result.h"
-#include "settle/credentials.h"
 
 namespace settle {
 

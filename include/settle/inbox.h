@@ -5,9 +5,9 @@
 #include <functional>
 #include <string_view>
 
+#include "settle/credentials.h"
 #include "settle/database.h"
 #include "settle/message.h"
-#include "settle/credentials.h"
 
 // Acts on each message once, however often it comes, by a row in settle_inbox that commits with the
 // handler's own writes. What a handler does outside the database can still be repeated.
@@ -37,6 +37,7 @@ Result<Handled> HandleOnce(Database& database, const ReceivedMessage& message,
 // clocks need not agree; `margin` allows for either one having been set since.
 // Link settle::pruning.
 Result<uint64_t> PruneInbox(Database& database, std::string_view server, std::string_view group,
-                            std::chrono::milliseconds margin = std::chrono::hours(1), const Credentials& credentials = {});
+                            std::chrono::milliseconds margin = std::chrono::hours(1),
+                            const Credentials& credentials = {});
 
 }  // namespace settle

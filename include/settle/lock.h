@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "settle/credentials.h"
 #include "settle/database.h"
 #include "settle/result.h"
-#include "settle/credentials.h"
 
 // A lock between processes, kept in Settle, a SQL table, Redis or ZooKeeper.
 //

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "settle/credentials.h"
 #include "settle/message.h"
 #include "settle/result.h"
-#include "settle/credentials.h"
 
 namespace settle {
 

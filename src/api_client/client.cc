@@ -7,8 +7,8 @@
 
 #include "base/address.h"
 #include "base/api.h"
-#include "base/text.h"
 #include "base/base64.h"
+#include "base/text.h"
 
 namespace settle::api_client {
 namespace {
@@ -43,8 +43,11 @@ Result<std::string> BaseUrlOf(std::string_view server, const Credentials& creden
   while (server.ends_with('/')) server.remove_suffix(1);
   if (server.starts_with("https://")) return std::string(server);
   if (std::string_view rest = server; TakeUntil(rest, "://") == "http" && !rest.empty()) {
-    if (!credentials.tls && !NeedsTls(TakeUntil(rest, "/"), credentials)) return std::string(server);
-    return Fail(Code::kInvalid, "credentials would go to {} in the clear; use https, on the same port", Quoted(server));
+    if (!credentials.tls && !NeedsTls(TakeUntil(rest, "/"), credentials))
+      return std::string(server);
+    return Fail(Code::kInvalid,
+                "credentials would go to {} in the clear; use https, on the same port",
+                Quoted(server));
   }
   const bool tls = credentials.tls || !credentials.ca_file.empty() || NeedsTls(server, credentials);
   const Result<HostPort> where = HostPort::Parse(server, kHttpPort);
@@ -76,7 +79,10 @@ std::string Segment(std::string_view name) {
   return http_client::PercentEncoded(name);
 }
 
-Client::Client(std::string_view server, const Credentials& credentials) : base_url_(BaseUrlOf(server, credentials)), authorization_(AuthorizationOf(credentials)), client_(credentials.ca_file) {}
+Client::Client(std::string_view server, const Credentials& credentials)
+    : base_url_(BaseUrlOf(server, credentials)),
+      authorization_(AuthorizationOf(credentials)),
+      client_(credentials.ca_file) {}
 
 Result<json::value> Client::Get(std::string_view path, Duration timeout) {
   return Call({.url = std::string(path), .timeout = timeout, .harmless_to_repeat = true});

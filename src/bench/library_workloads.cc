@@ -114,7 +114,8 @@ Result<Report> MeasureProducer(Session& session, const Options& options, uint32_
                                auto send) {
   SETTLE_ASSIGN(const auto queues, QueuesToWrite(session, options));
   SETTLE_ASSIGN(Arrivals arrivals, Arrivals::Watch(session, queues));
-  SETTLE_ASSIGN(Producer producer, Producer::Start({.name_servers = {options.name_server}, .credentials = options.credentials,
+  SETTLE_ASSIGN(Producer producer, Producer::Start({.name_servers = {options.name_server},
+                                                    .credentials = options.credentials,
                                                     .timeout = session.timeout()}));
   const Author author(options, queues);
   Turnstile turnstile(options);
@@ -211,7 +212,8 @@ Result<Report> MeasureSyncProducer(Session& session, const Options& options) {
 Result<Report> MeasureConsumer(Session& session, const Options& options) {
   SETTLE_ASSIGN(const auto backlogs, FindBacklogs(session, options));
   Checklist checklist(backlogs);
-  ConsumerOptions consuming{.name_servers = {options.name_server}, .credentials = options.credentials,
+  ConsumerOptions consuming{.name_servers = {options.name_server},
+                            .credentials = options.credentials,
                             .group = fmt::format("{}-{:016X}", kGroup, RandomSeed()),
                             .batch_handler =
                                 [&checklist](std::span<const ReceivedMessage> batch) {

@@ -13,8 +13,9 @@ Result<const Connections*> Session::Connect(const HostPort& server, size_t count
   Connections& connections = connections_[server.ToString()];
   while (connections.size() < count) {
     SETTLE_ASSIGN(const Address address, Resolve(server));
-    SETTLE_ASSIGN(auto connection, Await<std::shared_ptr<sdk::Connection>>(
-                                       [&](auto done) { dialer_.Dial(address, done, server.host); }));
+    SETTLE_ASSIGN(auto connection, Await<std::shared_ptr<sdk::Connection>>([&](auto done) {
+                    dialer_.Dial(address, done, server.host);
+                  }));
     connections.push_back(std::move(connection));
   }
   return &connections;

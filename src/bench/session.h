@@ -36,7 +36,8 @@ uint64_t RandomSeed();
 // starts its requests and calls RunUntilFinished().
 class Session {
  public:
-  Session(Duration timeout, sdk::Security security) : timeout_(timeout), dialer_(loop_, clock_, timeout, std::move(security)) {}
+  Session(Duration timeout, sdk::Security security)
+      : timeout_(timeout), dialer_(loop_, clock_, timeout, std::move(security)) {}
 
   // At least `count` connections to `server`, opened on first use. They last as long as the
   // session.

@@ -2,8 +2,8 @@
 
 #include "bench/bench.h"
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/credential_options.h"
+#include "cli/options.h"
 
 namespace settle::cli {
 

@@ -1,8 +1,8 @@
+#include "base/small_file.h"
 #include "cli/api_commands.h"
 #include "cli/commands.h"
 #include "cli/confirming.h"
 #include "cli/options.h"
-#include "base/small_file.h"
 
 namespace settle::cli {
 namespace {
@@ -22,7 +22,7 @@ Option SecretFileOption(const std::shared_ptr<boost::json::object>& body) {
   return {"--secret-file", "FILE", "The same, from a file",
           [body](std::string_view path) -> Status {
             SETTLE_ASSIGN(const std::string secret, ReadSecretFile(path));
-(*body)["secret"] = secret;
+            (*body)["secret"] = secret;
             return {};
           }};
 }

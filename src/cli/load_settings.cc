@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/small_file.h"
+#include "broker/users.h"
 #include "cli/config_file.h"
+#include "cli/first_admin.h"
 #include "cli/outbox_settings.h"
 #include "cli/setting_table.h"
 #include "wire/codes.h"
-#include "base/small_file.h"
-#include "broker/users.h"
-#include "cli/first_admin.h"
 
 namespace settle::cli {
 namespace {
@@ -38,7 +38,8 @@ Status ApplyEntry(const ConfigEntry& entry, Settings& settings) {
     return UnknownKey(entry, keys);
   }
   SETTLE_TRY(CheckType(entry, setting->type));
-  return entry.type == ValueType::kTable ? Status() : Apply(*setting, entry.key, entry.text, settings);
+  return entry.type == ValueType::kTable ? Status()
+                                         : Apply(*setting, entry.key, entry.text, settings);
 }
 
 Status ApplyFile(const std::filesystem::path& path, Settings& settings) {

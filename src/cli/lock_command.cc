@@ -40,7 +40,8 @@ Examples:
                    }}},
       .run_for_status = [&remote, given] {
         given->options.owner = fmt::format("{}, process {}", WhoAmI(), ::getpid());
-        return RunUnderLock(remote.server(), remote.credentials(), given->name, given->options, given->command);
+        return RunUnderLock(remote.server(), remote.credentials(), given->name, given->options,
+                            given->command);
       }};
 }
 

@@ -91,8 +91,9 @@ std::optional<WardenReport> Supervise(const Lock& lock, Duration ttl) {
 
 }  // namespace
 
-Result<int> RunUnderLock(std::string_view server, const Credentials& credentials, const std::string& name,
-                         const LockOptions& options, std::vector<std::string> command) {
+Result<int> RunUnderLock(std::string_view server, const Credentials& credentials,
+                         const std::string& name, const LockOptions& options,
+                         std::vector<std::string> command) {
   SETTLE_TRY(StartWarden(std::move(command)));
   SETTLE_ASSIGN(const LockClient locks, SettleLocks(server, credentials));
   Result<Lock> lock = AcquireOrWait(locks, name, options);

@@ -22,11 +22,13 @@ Remote::Remote() {
 
 std::vector<Option> Remote::Options() {
   std::vector<Option> options = credential_options_.Options();
-  options.insert(options.begin(), {"--server", "URL",
-          fmt::format("The HTTP API, as a URL or HOST[:PORT] (default: SETTLE_SERVER, or port {} "
-                      "of this machine)",
-                      kHttpPort),
-          StoreText(server_)});
+  options.insert(
+      options.begin(),
+      {"--server", "URL",
+       fmt::format("The HTTP API, as a URL or HOST[:PORT] (default: SETTLE_SERVER, or port {} "
+                   "of this machine)",
+                   kHttpPort),
+       StoreText(server_)});
   return options;
 }
 

@@ -23,14 +23,17 @@ class Remote {
 
   // --server, and those for credentials. This must outlive them.
   std::vector<Option> Options();
-  // Adds them to the command and to all its subcommands, which load the credentials before they run.
+  // Adds them to the command and to all its subcommands, which load the credentials before they
+  // run.
   Command WithServerOption(Command command);
 
   [[nodiscard]] const std::string& server() const { return server_; }
   [[nodiscard]] const Credentials& credentials() const { return credentials_; }
 
   // For many calls on one connection.
-  [[nodiscard]] api_client::Client Connect() const { return api_client::Client(server_, credentials_); }
+  [[nodiscard]] api_client::Client Connect() const {
+    return api_client::Client(server_, credentials_);
+  }
 
   // As api_client::Client's.
   [[nodiscard]] Result<boost::json::value> Get(std::string_view path) const;

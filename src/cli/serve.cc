@@ -10,6 +10,8 @@
 #include "base/posix_disk.h"
 #include "callback/dispatcher.h"
 #include "callback/settings.h"
+#include "cli/first_admin.h"
+#include "cli/server_tls.h"
 #include "http/connection.h"
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
@@ -18,8 +20,6 @@
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
 #include "store/threads.h"
-#include "cli/first_admin.h"
-#include "cli/server_tls.h"
 
 namespace settle::cli {
 namespace {
@@ -126,7 +126,8 @@ class Server {
   template <typename Connection, typename Service>
   Status ListenFor(int port, std::optional<Service>& service) {
     auto listener = net::Listen(loop_, AddressOf(port), [this, &service](auto socket) {
-      socket = tls_.server().Accept(loop_, std::move(socket), settings_.plaintext != Plaintext::kNone);
+      socket =
+          tls_.server().Accept(loop_, std::move(socket), settings_.plaintext != Plaintext::kNone);
       streams_.Add(std::make_shared<Connection>(streams_, std::move(socket), *service));
     });
     if (!listener) {

@@ -51,7 +51,8 @@ Result<net::Identity> ServerTls::ReadFiles() const {
 Status ServerTls::UseFiles() {
   SETTLE_ASSIGN(net::Identity identity, ReadFiles());
   const bool first = in_use_.key.empty();
-  if (!first && identity.certificate == in_use_.certificate && identity.key == in_use_.key) return {};
+  if (!first && identity.certificate == in_use_.certificate && identity.key == in_use_.key)
+    return {};
   Result<net::TlsServer> server = net::TlsServer::Make(identity);
   if (!server) {
     return Fail(Code::kInvalid, "cannot use {} and {}: {}", settings_.tls_certificate.string(),

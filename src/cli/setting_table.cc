@@ -63,7 +63,7 @@ Status ReadFlush(std::string_view text, Settings& into) {
   return {};
 }
 
-template <std::filesystem::path Settings::*kMember>
+template <std::filesystem::path Settings::* kMember>
 Status ReadPath(std::string_view text, Settings& into) {
   if (text.empty()) return MustBe(text, "a file's path");
   into.*kMember = text;
@@ -72,7 +72,9 @@ Status ReadPath(std::string_view text, Settings& into) {
 
 Status ReadPlaintext(std::string_view text, Settings& into) {
   if (text != "safe" && text != "all" && text != "none") return MustBe(text, "safe, all or none");
-  into.plaintext = text == "safe" ? Plaintext::kSafe : text == "all" ? Plaintext::kAll : Plaintext::kNone;
+  into.plaintext = text == "safe"  ? Plaintext::kSafe
+                   : text == "all" ? Plaintext::kAll
+                                   : Plaintext::kNone;
   return {};
 }
 

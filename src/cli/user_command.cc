@@ -38,15 +38,15 @@ Argument RightsArgument(const Members& body) {
 
 Command AddUserCommand(const Remote& remote) {
   const Members body = NoMembers();
-  Command command = AuditedCommand(
-      remote,
-      {"add", "Add a user; from the first on, every client needs credentials",
-       R"(  settle user add admin admin
+  Command command =
+      AuditedCommand(remote,
+                     {"add", "Add a user; from the first on, every client needs credentials",
+                      R"(  settle user add admin admin
   settle user add payments send:paid 'lock:payments-*'
   settle user add orders read:paid group:orders --secret-file orders.secret)" +
-           std::string(kRightsHelp),
-       "/v1/users", "USER", "A name, which is also its RocketMQ access key"},
-      "Added user '{}'.", body);
+                          std::string(kRightsHelp),
+                      "/v1/users", "USER", "A name, which is also its RocketMQ access key"},
+                     "Added user '{}'.", body);
   command.arguments[0].set = [body, set = command.arguments[0].set](std::string_view name) {
     (*body)["name"] = name;
     return set(name);
@@ -119,17 +119,17 @@ Command UserCommand(Remote& remote) {
            AddUserCommand(remote),
            ListCommand(remote, {"list", "List the users", "  settle user list", "/v1/users"},
                        "name", {"name", "created_at", "rights"}),
-           ShowCommand(remote,
-                       OnUser("show", "Show its rights and tokens", "  settle user show orders", ""),
-                       {{"tokens", {"name", "created_at", "expires_at"}}}),
+           ShowCommand(
+               remote,
+               OnUser("show", "Show its rights and tokens", "  settle user show orders", ""),
+               {{"tokens", {"name", "created_at", "expires_at"}}}),
            RightsCommand(remote, "grant", "Give it more rights"),
            RightsCommand(remote, "revoke", "Take rights away, on open connections too"),
            RotateUserCommand(remote),
-           Confirmed(
-               AuditedCommand(remote,
-                              OnUser("remove", "Remove it", "  settle user remove orders", ""),
-                              "Removed user '{}'.", nullptr, "DELETE"),
-               "The secret and the tokens of user '{}' will stop working at once."),
+           Confirmed(AuditedCommand(
+                         remote, OnUser("remove", "Remove it", "  settle user remove orders", ""),
+                         "Removed user '{}'.", nullptr, "DELETE"),
+                     "The secret and the tokens of user '{}' will stop working at once."),
            {.name = "token",
             .summary = "Tokens for the HTTP API",
             .subcommands = {AddTokenCommand(remote), RemoveTokenCommand(remote)}}}});

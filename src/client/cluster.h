@@ -35,8 +35,8 @@ std::string NewClientId();
 class Cluster {
  public:
   // Brokers are greeted with `heartbeat`.
-  Cluster(std::span<const HostPort> name_servers, sdk::Security security, Duration timeout, wire::Heartbeat heartbeat,
-          Reporter& reporter);
+  Cluster(std::span<const HostPort> name_servers, sdk::Security security, Duration timeout,
+          wire::Heartbeat heartbeat, Reporter& reporter);
 
   // For other threads. Stop() hangs up on every server, and nothing runs after it.
   void Start(Task advance, sdk::Connection::Listener on_request);

@@ -20,8 +20,8 @@ void KeepIfDue(std::optional<std::promise<Status>>& promise, const std::list<Sha
 
 }  // namespace
 
-Membership::Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers, sdk::Security security,
-                       Stock& stock, Reporter& reporter)
+Membership::Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers,
+                       sdk::Security security, Stock& stock, Reporter& reporter)
     : cluster_(name_servers, std::move(security), options.timeout, HeartbeatOf(options), reporter),
       member_{options, cluster_, stock, [this] { AdvanceSoon(); }} {
   for (Interest& interest : InterestsOf(options))

@@ -16,8 +16,8 @@ namespace settle::client {
 class Membership {
  public:
   // The options, stock and reporter must outlive it.
-  Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers, sdk::Security security, Stock& stock,
-             Reporter& reporter);
+  Membership(const ConsumerOptions& options, std::span<const HostPort> name_servers,
+             sdk::Security security, Stock& stock, Reporter& reporter);
 
   // Starts filling the stock, and waits as Consumer::Start() says.
   Status Join();

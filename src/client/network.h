@@ -17,7 +17,8 @@ namespace settle::client {
 // Unless a class in this room says otherwise, only that thread may use it.
 class Network {
  public:
-  Network(Duration timeout, sdk::Security security) : dialer_(loop_, clock_, timeout, std::move(security)) {}
+  Network(Duration timeout, sdk::Security security)
+      : dialer_(loop_, clock_, timeout, std::move(security)) {}
   ~Network() { Stop(); }
 
   // For other threads. Nothing runs after Stop() has returned.

@@ -38,7 +38,8 @@ class Producer::Parts {
   Parts(ProducerOptions options, std::span<const HostPort> name_servers, sdk::Security security)
       : options_(std::move(options)),
         reporter_(options_.on_error),
-        cluster_(name_servers, std::move(security), options_.timeout, HeartbeatOf(options_), reporter_),
+        cluster_(name_servers, std::move(security), options_.timeout, HeartbeatOf(options_),
+                 reporter_),
         intake_(options_.max_pending_bytes, options_.timeout,
                 [this] { cluster_.network().Post([this] { dispatcher_.TakeNewJobs(); }); }),
         dispatcher_(options_, cluster_, intake_) {

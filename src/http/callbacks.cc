@@ -9,8 +9,8 @@
 #include "broker/names.h"
 #include "http/filters.h"
 #include "http/handlers.h"
-#include "http/when.h"
 #include "http/paging.h"
+#include "http/when.h"
 
 namespace settle::http {
 namespace {

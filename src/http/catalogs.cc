@@ -43,7 +43,9 @@ Result<CatalogQuery> CatalogQuery::Read(Fields& fields, std::span<const std::str
 }
 
 bool CatalogQuery::Takes(std::string_view name) const {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter | 32 : letter; };
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter | 32 : letter;
+  };
   return search_.empty() || !std::ranges::search(name, search_, {}, lower, lower).empty();
 }
 

@@ -5,8 +5,8 @@
 #include "http/catalogs.h"
 #include "http/group_json.h"
 #include "http/handlers.h"
-#include "http/when.h"
 #include "http/message_row.h"
+#include "http/when.h"
 #include "node/blockers.h"
 #include "node/seeks.h"
 
@@ -83,8 +83,9 @@ Status HandleDiagnose(Call& call) {
   SETTLE_TRY(call.fields.Finish());
   const broker::State& state = call.node().ledger.state();
   SETTLE_ASSIGN(const broker::Group* group, NamedGroup(state, call.Part("group")));
-  node::Diagnose(call.node(), *group, stuck_after,
-                 call.DeferWith(std::bind_front(FindingsJson, std::cref(state), group->config.name)));
+  node::Diagnose(
+      call.node(), *group, stuck_after,
+      call.DeferWith(std::bind_front(FindingsJson, std::cref(state), group->config.name)));
   return {};
 }
 

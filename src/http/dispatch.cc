@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "http/authentication.h"
 #include "http/guards.h"
 #include "http/routes.h"
-#include "http/authentication.h"
 
 namespace settle::http {
 namespace {
@@ -77,8 +77,8 @@ tl::expected<bool, Response> Admit(Connection& connection, const Request& reques
 
   Call call(connection, request, *target, route->path, std::move(*fields), caller);
   if (const Status allowed = Authorise(route->permission, call); !allowed) {
- return refuse({allowed.error()});
-}
+    return refuse({allowed.error()});
+  }
   const Status handled = route->handler(call);
   if (!handled && handled.error().code == Code::kBusy) return false;
   if (!handled) call.Refuse(handled.error());

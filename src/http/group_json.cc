@@ -41,7 +41,8 @@ const broker::Topic& ShownTopic(const broker::State& state, TopicId id) {
 json::array SubscriptionsJson(const broker::State& state, const broker::Group& group,
                               std::span<const node::QueueProgress> progress) {
   HashMap<TopicId, int64_t> lags;
-  for (const auto& queue : progress) lags[ShownTopic(state, queue.range.queue.topic).id] += queue.lag;
+  for (const auto& queue : progress)
+    lags[ShownTopic(state, queue.range.queue.topic).id] += queue.lag;
   json::array all;
   for (const broker::Topic& topic : TopicsReadBy(state, group)) {
     json::object shown{{"topic", topic.config.name}, {"lag", lags[topic.id]}};
@@ -79,15 +80,14 @@ json::object QueueRow(const node::Node& node, const broker::Group& group,
   const broker::State& state = node.ledger.state();
   const QueueId queue = progress.range.queue;
   const broker::LeasedQueue* leased = FindIn(group.leases, queue);
-  json::object shown{
-      {"topic", ShownTopic(state, queue.topic).config.name},
-      {"queue", queue.number},
-      {"offset", progress.offset},
-      {"end", progress.range.end},
-      {"lag", progress.lag},
-      {"lag_ms", 0},
-      {"in_flight",
-       leased != nullptr ? std::ssize(leased->open) : progress.handed_out - progress.offset}};
+  json::object shown{{"topic", ShownTopic(state, queue.topic).config.name},
+                     {"queue", queue.number},
+                     {"offset", progress.offset},
+                     {"end", progress.range.end},
+                     {"lag", progress.lag},
+                     {"lag_ms", 0},
+                     {"in_flight", leased != nullptr ? std::ssize(leased->open)
+                                                     : progress.handed_out - progress.offset}};
   if (!IsUsersTopic(state.topics.At(queue.topic))) shown["retries"] = true;
   if (const auto stalled = node.stalls.StalledFor(group.id, queue, progress.offset)) {
     shown["stalled_ms"] = stalled->count();
@@ -144,7 +144,8 @@ void ReplyWithGroup(const Responder& responder, const broker::Group& group,
   shown["subscriptions"] = SubscriptionsJson(node.ledger.state(), group, progress);
   shown["clients"] = ClientsJson(node.sessions.MembersOf(group.config.name));
 
-  if (topic != nullptr) progress = ProgressOf(node.ledger, node.offsets, node.traffic, group, topic);
+  if (topic != nullptr)
+    progress = ProgressOf(node.ledger, node.offsets, node.traffic, group, topic);
   shown["queue_count"] = progress.size();
   std::ranges::stable_sort(progress, std::greater(), &node::QueueProgress::lag);
   json::array queues;

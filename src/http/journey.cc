@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "base/times.h"
 #include "http/attempts.h"
 #include "http/handlers.h"
 #include "http/message_row.h"
 #include "http/positions.h"
-#include "base/times.h"
 
 namespace settle::http {
 namespace {
@@ -45,7 +45,8 @@ json::object DeliveryJson(const node::Delivery& delivery) {
   }
   shown["retries"] = std::move(retries);
   json::array attempts;
-  for (const auto& [id, attempt] : delivery.attempts.rows) attempts.push_back(AttemptJson(id, attempt));
+  for (const auto& [id, attempt] : delivery.attempts.rows)
+    attempts.push_back(AttemptJson(id, attempt));
   shown["attempts"] = std::move(attempts);
   return shown;
 }
@@ -55,7 +56,8 @@ json::object JourneyJson(node::Node& node, const node::Traces& traces) {
   json::array steps;
   for (const node::Step& step : journey.steps) steps.push_back(StepJson(traces, step));
   json::array groups;
-  for (const node::Delivery& delivery : journey.deliveries) groups.push_back(DeliveryJson(delivery));
+  for (const node::Delivery& delivery : journey.deliveries)
+    groups.push_back(DeliveryJson(delivery));
   return {{"message", MessageRow(node.ledger.state(), traces.asked)},
           {"steps", std::move(steps)},
           {"groups", std::move(groups)}};

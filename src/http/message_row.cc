@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/times.h"
 #include "base/utf8.h"
 #include "broker/storing.h"
 #include "http/message_json.h"
-#include "base/times.h"
 #include "node/places.h"
 #include "wire/compression.h"
 #include "wire/edited_message.h"
@@ -41,7 +41,9 @@ json::object MessageRow(const broker::State& state, const wire::StoredMessage& s
   constexpr auto kPlaces =
       std::to_array<std::string_view>({"queue", "timer", "transaction", "retry", "dead_letter"});
   const wire::Message& message = stored.message;
-  const auto find = [&](std::string_view name) { return wire::FindProperty(message.properties, name); };
+  const auto find = [&](std::string_view name) {
+    return wire::FindProperty(message.properties, name);
+  };
   const node::Place place = node::PlaceOf(state, stored);
   json::object shown{{"position", std::to_string(Raw(message.position))},
                      {"id", find(wire::property::kClientId)},

@@ -1,11 +1,11 @@
+#include "base/times.h"
 #include "http/filters.h"
 #include "http/handlers.h"
-#include "http/when.h"
 #include "http/message_json.h"
 #include "http/message_row.h"
 #include "http/paging.h"
 #include "http/positions.h"
-#include "base/times.h"
+#include "http/when.h"
 #include "node/finding.h"
 #include "wire/compression.h"
 

@@ -79,9 +79,12 @@ Result<node::ParkedFilter> ReadParkedFilter(Fields& fields) {
 }
 
 json::object ParkedJson(uint64_t id, const broker::ParkedEntry& entry) {
-  json::object shown{{"id", std::to_string(id)},       {"parked_at", TimeText(entry.parked_at)},
-                     {"reason", NameOfReason(entry.reason)}, {"topic", entry.topic},
-                     {"group", entry.group},           {"detail", entry.detail}};
+  json::object shown{{"id", std::to_string(id)},
+                     {"parked_at", TimeText(entry.parked_at)},
+                     {"reason", NameOfReason(entry.reason)},
+                     {"topic", entry.topic},
+                     {"group", entry.group},
+                     {"detail", entry.detail}};
   SetIfAny(shown, "message_id", entry.message_id);
   return shown;
 }
@@ -92,7 +95,8 @@ Status HandleListParked(Call& call) {
   SETTLE_ASSIGN(const node::ParkedFilter filter, ReadParkedFilter(call.fields));
   SETTLE_TRY(call.fields.Finish());
   ReplyWithRows(call.Defer(), first, limit,
-                std::bind_front(node::ListParked, std::ref(call.node().ledger), filter), ParkedJson);
+                std::bind_front(node::ListParked, std::ref(call.node().ledger), filter),
+                ParkedJson);
   return {};
 }
 

@@ -21,9 +21,11 @@ Response ToResponse(const Problem& problem) {
   if (const std::string_view start = TakeUntil(detail, "'"); start.empty() || start == "field ") {
     SetIfAny(body, "field", TakeUntil(detail, "'"));
   }
-  return {.status = status, .content_type = "application/problem+json",
-  // Offering Basic would make a browser ask for a password, and keep it.
-  .headers = status == 401 ? "WWW-Authenticate: Bearer\r\n" : "", .body = ToText(body)};
+  return {.status = status,
+          .content_type = "application/problem+json",
+          // Offering Basic would make a browser ask for a password, and keep it.
+          .headers = status == 401 ? "WWW-Authenticate: Bearer\r\n" : "",
+          .body = ToText(body)};
 }
 
 }  // namespace settle::http

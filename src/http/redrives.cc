@@ -1,10 +1,10 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/times.h"
 #include "http/audit.h"
 #include "http/handlers.h"
 #include "http/parked.h"
-#include "base/times.h"
 
 namespace settle::http {
 namespace {
@@ -54,7 +54,8 @@ Status HandleStartRedrive(Call& call) {
 Status HandleListRedrives(Call& call) {
   SETTLE_TRY(call.fields.Finish());
   json::array all;
-  for (const node::Redrive& redrive : call.node().redrives.List()) all.push_back(RedriveJson(redrive));
+  for (const node::Redrive& redrive : call.node().redrives.List())
+    all.push_back(RedriveJson(redrive));
   call.Send({.body = ToText(json::value(std::move(all)))});
   return {};
 }

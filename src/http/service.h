@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "broker/callbacks.h"
+#include "http/logins.h"
 #include "http/response.h"
 #include "node/node.h"
-#include "http/logins.h"
 
 namespace settle::http {
 

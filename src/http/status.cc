@@ -1,8 +1,8 @@
+#include "base/times.h"
 #include "broker/names.h"
 #include "http/catalogs.h"
 #include "http/group_json.h"
 #include "http/handlers.h"
-#include "base/times.h"
 #include "node/progress.h"
 
 namespace settle::http {

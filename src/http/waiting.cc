@@ -1,12 +1,12 @@
 #include "node/waiting.h"
 
+#include "base/times.h"
 #include "broker/interventions.h"
 #include "http/audit.h"
 #include "http/handlers.h"
 #include "http/message_row.h"
 #include "http/paging.h"
 #include "http/positions.h"
-#include "base/times.h"
 
 namespace settle::http {
 namespace {

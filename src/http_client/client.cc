@@ -26,7 +26,8 @@ struct Client::Parts {
 };
 
 Client::Client(const std::string& ca_file) : parts_(std::make_unique<Parts>()) {
-  if (!ca_file.empty()) curl_easy_setopt(parts_->transfer.handle(), CURLOPT_CAINFO, ca_file.c_str());
+  if (!ca_file.empty())
+    curl_easy_setopt(parts_->transfer.handle(), CURLOPT_CAINFO, ca_file.c_str());
 }
 
 Client::~Client() = default;

@@ -108,7 +108,8 @@ Result<Identity> IssueCertificate(const Identity& authority, const std::set<std:
 std::set<std::string> OwnHosts() {
   std::set<std::string> hosts = {"localhost", "127.0.0.1", "::1"};
   std::array<char, NI_MAXHOST> text{};
-  if (::gethostname(text.data(), text.size() - 1) == 0 && text[0] != '\0') hosts.emplace(text.data());
+  if (::gethostname(text.data(), text.size() - 1) == 0 && text[0] != '\0')
+    hosts.emplace(text.data());
   ifaddrs* interfaces = nullptr;
   if (::getifaddrs(&interfaces) != 0) return hosts;
   for (const ifaddrs* each = interfaces; each != nullptr; each = each->ifa_next) {

@@ -73,11 +73,12 @@ void EventLoop::OnTermination(Task task) {
 
 void EventLoop::OnHangUp(Task task) {
   if (!parts_->hang_ups) parts_->hang_ups.emplace(context(), SIGHUP);
-  parts_->hang_ups->async_wait([this, task = std::move(task)](error_code cancelled, int /*signal*/) {
-    if (cancelled) return;
-    OnHangUp(task);
-    task();
-  });
+  parts_->hang_ups->async_wait(
+      [this, task = std::move(task)](error_code cancelled, int /*signal*/) {
+        if (cancelled) return;
+        OnHangUp(task);
+        task();
+      });
 }
 
 asio::io_context& EventLoop::context() { return parts_->context; }

@@ -23,7 +23,8 @@ using Owned = std::unique_ptr<T, FreeOpenSsl>;
 
 // `text` must outlive it.
 inline Owned<BIO> ReaderOf(std::string_view text) {
-  return Owned<BIO>(BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
+  return Owned<BIO>(
+      BIO_new_mem_buf(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
 }
 
 inline Owned<X509> NextCertificate(BIO& reader) {

@@ -45,7 +45,7 @@ class TlsSocket final : public Socket {
   bool established_ = false;
 
   std::string early_;
-  size_t allowance_ = 0;       // Of ciphertext, for the rest of this Read().
+  size_t allowance_ = 0;        // Of ciphertext, for the rest of this Read().
   bool may_have_more_ = false;  // Reading is worth trying, whether or not more arrives.
 
   std::string unsent_;

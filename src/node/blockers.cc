@@ -21,8 +21,8 @@ Status SkipIfStillBlocked(const broker::Decision& decision, Offsets& offsets, Gr
   const broker::LeasedQueue* leased = FindIn(seat.group.leases, place.queue);
   const bool by_offset = leased == nullptr;
   const QueueOffset reached = offsets.Find(seat.group, place.queue).value_or(0);
-  const bool still = by_offset ? reached >= from && reached <= place.offset
-                               : leased->open.contains(place.offset);
+  const bool still =
+      by_offset ? reached >= from && reached <= place.offset : leased->open.contains(place.offset);
   if (!still || broker::IsTrimmed(decision.state, stored)) return Fail(MovedOn(seat.group, place));
   SETTLE_TRY(broker::ParkBlocker(decision, seat.group, stored, by));
   if (!by_offset) return {};

@@ -31,7 +31,7 @@ struct Finding {
   Kind kind{};
   std::string detail;  // Sentences, as is the next.
   std::string cure;
-  std::optional<QueueId> queue;                 // That is blocked, or of a topic that is unreadable.
+  std::optional<QueueId> queue;  // That is blocked, or of a topic that is unreadable.
   std::optional<store::LoadedMessage> blocker;  // See blockers.h.
 };
 

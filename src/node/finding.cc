@@ -120,15 +120,16 @@ class MessageSearch : public std::enable_shared_from_this<MessageSearch> {
     range.end = query_.newest_first ? edge : std::min(range.end, edge + count);
     const auto offer = OfferThen(&MessageSearch::SeekInQueue);
     if (range.begin == range.end) return offer({});
-    ledger_.store().messages().DescribeAll(
-        range, [offer, stored = query_.stored](const auto& entries) {
-          if (!entries) return offer(Fail(entries.error()));
-          std::vector<Position> positions;
-          for (const store::IndexEntry& entry : *entries) {
-            if (stored.Contains(entry.stored_at)) positions.push_back(entry.position);
-          }
-          offer(positions);
-        });
+    ledger_.store().messages().DescribeAll(range,
+                                           [offer, stored = query_.stored](const auto& entries) {
+                                             if (!entries) return offer(Fail(entries.error()));
+                                             std::vector<Position> positions;
+                                             for (const store::IndexEntry& entry : *entries) {
+                                               if (stored.Contains(entry.stored_at))
+                                                 positions.push_back(entry.position);
+                                             }
+                                             offer(positions);
+                                           });
   }
 
   void Read() {

@@ -15,7 +15,8 @@ void ListParked(Ledger& ledger, const ParkedFilter& filter, uint64_t from, size_
       return false;
     }
     SETTLE_ASSIGN(auto entry, broker::DecodeRow<broker::ParkedEntry>(row));
-    if (filter.Matches(entry)) listing->rows.emplace_back(broker::FirstNumberOf(key), std::move(entry));
+    if (filter.Matches(entry))
+      listing->rows.emplace_back(broker::FirstNumberOf(key), std::move(entry));
     return true;
   };
   WalkRows(ledger, broker::ParkedKey(broker::ParkedId{from}), std::string(broker::kAfterParkedKeys),

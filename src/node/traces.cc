@@ -76,12 +76,14 @@ class TraceSearch : public std::enable_shared_from_this<TraceSearch> {
   void ListGroups() {
     std::set<GroupId> groups;
     const Copy* queued = traces_.In(Place::Kind::kQueue);
-    const broker::Topic* topic = queued != nullptr ? state().topics.Find(queued->queue.topic) : nullptr;
+    const broker::Topic* topic =
+        queued != nullptr ? state().topics.Find(queued->queue.topic) : nullptr;
     if (topic != nullptr) {
       for (const auto* reader : ReadersOf(state(), sessions_, *topic)) groups.insert(reader->id);
     }
     for (const Copy& copy : traces_.copies) {
-      if (const broker::Group* owner = state().groups.Find(copy.place.group)) groups.insert(owner->id);
+      if (const broker::Group* owner = state().groups.Find(copy.place.group))
+        groups.insert(owner->id);
     }
     traces_.groups.assign(groups.begin(), groups.end());
   }

@@ -20,8 +20,7 @@ Result<int64_t> FindCutoff(sql::Connection& connection, api_client::Client& serv
       const std::optional<int64_t> database_now,
       connection.QueryInteger(fmt::format("SELECT {}", sql::NowMillis(connection.dialect()))));
   SETTLE_ASSIGN(const boost::json::value reply,
-                server.Get(
-                    fmt::format("/v1/groups/{}/horizon", api_client::Segment(group))));
+                server.Get(fmt::format("/v1/groups/{}/horizon", api_client::Segment(group))));
   SETTLE_ASSIGN(const int64_t horizon, api_client::IntegerIn(reply, "horizon_ms"));
   SETTLE_ASSIGN(const int64_t server_now, api_client::IntegerIn(reply, "now_ms"));
   // A database that is behind has stamped its rows early. One that is ahead may have leapt there.

@@ -62,7 +62,8 @@ Status Authorise(Permission permission, Call& call) {
   return call.caller.user() != nullptr ? CheckPermission(permission, call) : Status();
 }
 
-Status CheckMayConsume(const broker::Caller& caller, std::string_view group, std::string_view topic) {
+Status CheckMayConsume(const broker::Caller& caller, std::string_view group,
+                       std::string_view topic) {
   SETTLE_TRY(caller.Check(RightKind::kGroup, group));
   return caller.Check(RightKind::kRead, topic);
 }

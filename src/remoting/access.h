@@ -8,9 +8,9 @@ namespace settle::remoting {
 
 // What a request asks of its caller, once there are users. An admin passes all of them.
 enum class Permission : uint8_t {
-  kAnyone,       // Name servers check nothing, so some clients do not sign what they ask them.
-  kUser,         // Any. If it names a topic or group, by its body or a position, the handler checks.
-  kSender,       // To the topic.
+  kAnyone,  // Name servers check nothing, so some clients do not sign what they ask them.
+  kUser,    // Any. If it names a topic or group, by its body or a position, the handler checks.
+  kSender,  // To the topic.
   kShortSender,  // The same, in the short spelling.
   kReader,       // Of the topic.
   kMember,       // Of the consumer group.
@@ -24,7 +24,8 @@ enum class Permission : uint8_t {
 // Checks the request's signature, sets `call.caller`, and checks its rights.
 Status Authorise(Permission permission, Call& call);
 
-Status CheckMayConsume(const broker::Caller& caller, std::string_view group, std::string_view topic);
+Status CheckMayConsume(const broker::Caller& caller, std::string_view group,
+                       std::string_view topic);
 
 // Takes out the groups and subscriptions that the caller may not have, and fails for the first.
 // One process sends one heartbeat for all its consumers, so the others should carry on.

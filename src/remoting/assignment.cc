@@ -2,10 +2,10 @@
 #include "broker/names.h"
 #include "broker/topics.h"
 #include "node/division.h"
+#include "remoting/access.h"
 #include "remoting/handlers.h"
 #include "remoting/json.h"
 #include "wire/json_body.h"
-#include "remoting/access.h"
 
 namespace settle::remoting {
 namespace {

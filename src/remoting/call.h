@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "broker/caller.h"
 #include "remoting/connection.h"
 #include "wire/fields.h"
-#include "broker/caller.h"
 
 namespace settle::remoting {
 

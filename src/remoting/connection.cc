@@ -1,10 +1,10 @@
 #include "remoting/connection.h"
 
 #include "base/logging.h"
+#include "broker/caller.h"
 #include "remoting/requests.h"
 #include "wire/edited_message.h"
 #include "wire/fields.h"
-#include "broker/caller.h"
 
 namespace settle::remoting {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/hmac_sha1.h"
 #include "net/stream.h"
 #include "node/node.h"
 #include "remoting/endpoint.h"
@@ -12,7 +13,6 @@
 #include "remoting/questions.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
-#include "base/hmac_sha1.h"
 
 namespace settle::remoting {
 

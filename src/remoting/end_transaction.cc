@@ -9,7 +9,7 @@ Status HandleEndTransaction(Call& call) {
                           .stamp = in.Number<int64_t>("tranStateTableOffset"),
                           .producer_group = std::string(in.Text("producerGroup")),
                           .commit = outcome == wire::kTransactionCommitted,
- .user = std::string(call.caller.name())};
+                          .user = std::string(call.caller.name())};
   SETTLE_TRY(in.status());
   // The producer does not know yet, and will be asked again.
   if (outcome == 0) {

@@ -1,7 +1,7 @@
 #include <boost/json.hpp>
 
-#include "remoting/handlers.h"
 #include "remoting/access.h"
+#include "remoting/handlers.h"
 
 namespace settle::remoting {
 

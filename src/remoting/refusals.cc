@@ -15,7 +15,9 @@ std::string_view WhyUnserved(int32_t code) {
     return "its settings cannot be changed over the network; change its flags or config file, and "
            "restart it";
   }
-  if (between(50, 54) || between(3001, 3010)) { return "its users and their rights are managed with `settle user`"; }
+  if (between(50, 54) || between(3001, 3010)) {
+    return "its users and their rights are managed with `settle user`";
+  }
   if (among({103, 104, 217, 322}) || between(901, 908) || between(1001, 1013)) {
     return "it is one node, with no controller, container or replicas, and other brokers cannot "
            "join it";

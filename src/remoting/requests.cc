@@ -4,8 +4,8 @@
 #include <array>
 #include <ranges>
 
-#include "remoting/handlers.h"
 #include "remoting/access.h"
+#include "remoting/handlers.h"
 
 namespace settle::remoting {
 namespace {
@@ -108,7 +108,8 @@ constexpr std::array kRequests = std::to_array<Request>({
 bool Dispatch(Connection& connection, const wire::Frame& request) {
   const auto code = static_cast<wire::RequestCode>(request.header.code);
   const auto* found = std::ranges::find(kRequests, code, &Request::code);
-  const Request entry = found != kRequests.end() ? *found : Request{code, kAnyone, RefuseUnserved, kAtOnce};
+  const Request entry =
+      found != kRequests.end() ? *found : Request{code, kAnyone, RefuseUnserved, kAtOnce};
 
   Call call(connection, request, entry.timing);
   if (const Status allowed = Authorise(entry.permission, call); !allowed) {

@@ -11,7 +11,7 @@ Status HandleSendBack(Call& call) {
       .delay_level = in.Number<int32_t>("delayLevel"),
       .max_retries = in.OptionalNumber<int32_t>("maxReconsumeTimes"),
       .store_host = call.connection().store_host(),
- .user = std::string(call.caller.name())};
+      .user = std::string(call.caller.name())};
   SETTLE_TRY(in.status());
 
   node::Node& node = call.node();

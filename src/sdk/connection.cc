@@ -39,7 +39,8 @@ void Connection::Request(wire::RequestCode code, std::span<const wire::Field> fi
 void Connection::Tell(wire::RequestCode code, std::span<const wire::Field> fields) {
   if (!open()) return;
   const auto opaque = static_cast<int32_t>(++requests_made_);
-  AppendHead({.code = Raw(code), .opaque = opaque, .flags = wire::kOneWayFlag, .fields = fields}, {});
+  AppendHead({.code = Raw(code), .opaque = opaque, .flags = wire::kOneWayFlag, .fields = fields},
+             {});
 }
 
 void Connection::SignAs(std::string user, std::string secret) {

@@ -10,13 +10,13 @@
 #include <utility>
 
 #include "base/hash_map.h"
+#include "base/hmac_sha1.h"
 #include "base/result.h"
 #include "base/time.h"
 #include "net/stream_pool.h"
 #include "sdk/frame_stream.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
-#include "base/hmac_sha1.h"
 
 namespace settle::sdk {
 

@@ -18,7 +18,11 @@ constexpr net::StreamLimits kLimits = {
 }  // namespace
 
 Dialer::Dialer(net::EventLoop& loop, const Clock& clock, Duration timeout, Security security)
-    : loop_(loop), clock_(clock), timeout_(timeout), security_(std::move(security)), pool_(loop, kLimits) {
+    : loop_(loop),
+      clock_(clock),
+      timeout_(timeout),
+      security_(std::move(security)),
+      pool_(loop, kLimits) {
   loop_.Every(kExpiryPeriod, [this] { ExpireRequests(); });
 }
 
@@ -31,7 +35,8 @@ void Dialer::Dial(const Address& address, Done done, std::string host) {
                });
 }
 
-std::shared_ptr<Connection> Dialer::Open(std::unique_ptr<net::Socket> socket, const std::string& host) {
+std::shared_ptr<Connection> Dialer::Open(std::unique_ptr<net::Socket> socket,
+                                         const std::string& host) {
   if (security_.tls) socket = security_.tls->Connect(loop_, std::move(socket), host);
   auto connection = std::make_shared<Connection>(pool_, std::move(socket), loop_, clock_, timeout_);
   if (!security_.user.empty()) connection->SignAs(security_.user, security_.secret);
