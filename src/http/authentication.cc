@@ -8,14 +8,14 @@ namespace settle::http {
 namespace {
 
 tl::unexpected<Problem> Unauthenticated(std::string why) {
-  return tl::unexpected<Problem>({{Code::kForbidden, std::move(why)}, 401});
+  return tl::unexpected(Problem{{Code::kForbidden, std::move(why)}, 401});
 }
 
 tl::unexpected<Problem> SentInTheClear() {
-  return tl::unexpected<Problem>(
-      {{Code::kForbidden,
-        "credentials from another machine need https, on this same port; behind a proxy that "
-        "ends TLS, start the server with --plaintext all"}});
+  return tl::unexpected(Problem{
+      {Code::kForbidden,
+       "credentials from another machine need https, on this same port; behind a proxy that "
+       "ends TLS, start the server with --plaintext all"}});
 }
 
 Authenticated CallerIfAny(Connection& connection, const broker::User* user, const char* otherwise) {
@@ -61,7 +61,7 @@ Authenticated AuthenticateSecret(Connection& connection, std::string_view name,
   const node::Ledger& ledger = connection.service().node.ledger;
   const Result<const broker::User*> user = connection.service().secrets.Check(
       ledger.state(), connection.peer(), name, secret, ledger.clock().Mono());
-  if (!user) return tl::unexpected<Problem>({user.error(), 429});
+  if (!user) return tl::unexpected(Problem{user.error(), 429});
   return CallerIfAny(connection, *user, "the user's name or secret is wrong");
 }
 
