@@ -101,7 +101,7 @@ def test_a_signature_covers_the_fields_and_the_body(unstarted, admin):
 
 @pytest.mark.parametrize(
     ("method", "action", "body"),
-    [("DELETE", "", None), ("POST", "/rotate", {}), ("POST", "/revoke", {"rights": CONSUMING[:1]})],
+    [("DELETE", "", None), ("POST", "/rotate", {}), ("POST", "/revoke", {"rights": [CONSUMING[0]]})],
 )
 def test_a_change_ends_what_is_under_way(admin, method, action, body):
     app, bystander = admin.add("app", *CONSUMING), admin.add("other", *CONSUMING).connect()

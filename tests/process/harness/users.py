@@ -53,7 +53,7 @@ class User:
 
     def add(self, name, *rights):
         return User(
-            self.server, name, self.api.post("/v1/users", name=name, rights=rights)["secret"]
+            self.server, name, self.api.post("/v1/users", name=name, rights=[*rights])["secret"]
         )
 
     def add_token(self, user, name="token", **fields):
