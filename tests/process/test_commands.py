@@ -219,7 +219,7 @@ def test_mistakes_and_refusals_are_one_line_with_their_own_status(api):
         (2, "--url is missing", ["callback", "add", "shop", "--topic", "t"]),
         (
             2,
-            "--secret-file is '/no/such'",
+            "--secret-file cannot read /no/such",
             ["callback", "rotate", "a", "--secret-file", "/no/such"],
         ),
         (2, "ID is missing", ["parked", "retry"]),
