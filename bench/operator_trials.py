@@ -9,7 +9,7 @@ from functools import partial
 
 import api
 import loads
-from processes import output_of
+from processes import Command, output_of
 from programs import Sample
 from scale_trials import paired
 from servers import Server
@@ -111,7 +111,7 @@ def _commands(server: Server) -> Asks:
         f"consume {DEEP} --limit 1000",
         "timer list",
     ]
-    program = [server.settings.settle, "--server", server.http_address]
+    program: Command = [server.settings.settle, "--server", server.http_address]
     return {line: partial(output_of, [*program, *line.split()]) for line in lines}
 
 

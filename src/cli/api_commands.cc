@@ -41,7 +41,8 @@ Command ListCommand(const Remote& remote, const ApiCommand& spec, std::string cu
                     std::vector<std::string_view> columns) {
   const auto limit = std::make_shared<uint64_t>(spec.usual_rows);
   const auto has_limit = std::make_shared<bool>();
-  Command command = ReportCommand(spec, [=, &remote](const Invocation& given) -> Status {
+  auto list = [&remote, limit, has_limit, cursor = std::move(cursor),
+               columns = std::move(columns)](const Invocation& given) -> Status {
     // A script gets all of a list, unless it asks for less.
     const bool whole = *limit == 0 || (given.as_json && !*has_limit);
     const uint64_t most = whole ? UINT64_MAX : *limit;
@@ -57,7 +58,8 @@ Command ListCommand(const Remote& remote, const ApiCommand& spec, std::string cu
     std::cout << (!given.as_json ? TableText(rows, columns) : first ? "[]\n" : "\n]\n");
     if (rows.size() == most) std::cerr << "settle: there may be more; --limit 0 lists them all\n";
     return {};
-  });
+  };
+  Command command = ReportCommand(spec, std::move(list));
   Option option = CountOption("--limit", *limit, "The most to list, or 0 for all");
   option.set = [has_limit, set = option.set](std::string_view text) {
     *has_limit = true;

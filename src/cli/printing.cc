@@ -43,9 +43,11 @@ std::string ValueText(const json::value& value, bool is_millis) {
 
 std::string SizeText(double bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
-  const char* unit = "KMGT";
-  for (bytes /= 1024; bytes >= 1024 && *unit != 'T'; bytes /= 1024) ++unit;
-  return fmt::format("{:.1f} {}iB", bytes, *unit);
+  for (const char unit : {'K', 'M', 'G'}) {
+    bytes /= 1024;
+    if (bytes < 1024) return fmt::format("{:.1f} {}iB", bytes, unit);
+  }
+  return fmt::format("{:.1f} TiB", bytes / 1024);
 }
 
 std::string RoughTimeText(Duration time) {

@@ -59,7 +59,10 @@ def test_a_key_or_an_id_finds_a_message_in_any_topic_wherever_it_is_indexed(serv
         server.start()
 
     api.command("topic", "delete", "refunds", "--yes")
-    assert [each["place"] for each in api.command_json("message", "find", "7")] == ["timer", "queue"]
+    assert [each["place"] for each in api.command_json("message", "find", "7")] == [
+        "timer",
+        "queue",
+    ]
     assert api.call("GET", f"/v1/messages/{first.position + 1}").status == 404
 
 
@@ -96,7 +99,9 @@ def test_pages_have_each_message_once_in_order_whatever_the_query(server, api):
 
 def test_following_misses_nothing_through_a_restart_and_makes_no_group(server, api):
     api.send(b"0")
-    with api.start_command("consume", TOPIC, "--follow", "--from", "1h", "--limit", 4, "--raw") as it:
+    with api.start_command(
+        "consume", TOPIC, "--follow", "--from", "1h", "--limit", 4, "--raw"
+    ) as it:
         try:
             assert it.stdout.readline() == "0\n"
             server.kill()
@@ -119,7 +124,10 @@ def test_a_body_is_given_as_text_or_bytes_and_inflated_within_a_limit(server, ap
     assert api.command("message", "show", f"@{text}", "--raw") == "<p>paid</p>"
     assert "00 ff" in api.command("message", "show", f"@{binary}")
     download = server.api().call("GET", f"/v1/messages/{text}/body")
-    assert (download.body, download.headers["X-Content-Type-Options"]) == (b"<p>paid</p>", "nosniff")
+    assert (download.body, download.headers["X-Content-Type-Options"]) == (
+        b"<p>paid</p>",
+        "nosniff",
+    )
     assert download.headers["Content-Type"] == "application/octet-stream"
     assert "body_error" in api.find(body="full")[-1]
     assert api.call("GET", f"/v1/messages/{bomb}/body").status == 400

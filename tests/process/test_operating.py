@@ -163,7 +163,9 @@ def test_status_tells_a_monitor_when_there_is_no_answer(server, api):
 
 
 def test_every_command_has_examples():
-    assert [path for path, text, inner in all_commands() if not inner and "Example" not in text] == []
+    assert [
+        path for path, text, inner in all_commands() if not inner and "Example" not in text
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -171,12 +173,12 @@ def test_every_command_has_examples():
     [
         (
             "bash",
-            'source <("$0" completion bash); COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1));'
-            '_settle; echo "${COMPREPLY[@]}"',
+            'source <("$0" completion bash); COMP_WORDS=($1); '
+            'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _settle; echo "${COMPREPLY[@]}"',
         ),
         (
             "zsh",
-            'compdef() { }; _describe() { print -l -- ${(M)${offers%%:*}:#$words[-1]*} }; '
+            "compdef() { }; _describe() { print -l -- ${(M)${offers%%:*}:#$words[-1]*} }; "
             'source <("$0" completion zsh); words=(${=1}); CURRENT=$#words; _settle',
         ),
         ("fish", "$argv[1] completion fish | source; complete -C $argv[2] | cut -f 1"),
