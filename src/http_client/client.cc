@@ -26,8 +26,9 @@ struct Client::Parts {
 };
 
 Client::Client(const std::string& ca_file) : parts_(std::make_unique<Parts>()) {
-  if (!ca_file.empty())
+  if (!ca_file.empty()) {
     curl_easy_setopt(parts_->transfer.handle(), CURLOPT_CAINFO, ca_file.c_str());
+  }
 }
 
 Client::~Client() = default;

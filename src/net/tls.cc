@@ -19,7 +19,6 @@ std::shared_ptr<SSL_CTX> NewTlsContext(const SSL_METHOD* method) {
       settings, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256");
   SSL_CTX_set_options(settings, SSL_OP_NO_RENEGOTIATION | SSL_OP_CIPHER_SERVER_PREFERENCE);
   SSL_CTX_set_session_cache_mode(settings, SSL_SESS_CACHE_OFF);
-  SSL_CTX_set_mode(settings, SSL_MODE_RELEASE_BUFFERS);
   SSL_CTX_set_read_ahead(settings, 1);
   SSL_CTX_set_default_read_buffer_len(settings, TlsSocket::kChunkBytes);
   return context;
@@ -78,6 +77,7 @@ Result<TlsServer> TlsServer::Make(const Identity& identity) {
   TlsServer server;
   server.context_ = NewTlsContext(TLS_server_method());
   SSL_CTX* context = server.context_.get();
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);  // Most connections are idle.
   const Owned<BIO> chain = ReaderOf(identity.certificate);
   const Owned<X509> own = NextCertificate(*chain);
   if (!own || SSL_CTX_use_certificate(context, own.get()) != 1) {

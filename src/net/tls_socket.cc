@@ -6,6 +6,14 @@
 #include "base/check.h"
 
 namespace settle::net {
+namespace {
+
+constexpr size_t kMostEncryptedAtOnce = 128 * kKiB;
+
+// Ciphertext nearly always leaves at once, so a thread's sockets can pass one buffer around.
+thread_local std::string spare_buffer;
+
+}  // namespace
 
 TlsSocket::TlsSocket(Loop& loop, std::unique_ptr<Socket> socket, Owned<SSL> ssl, std::string early)
     : loop_(loop), socket_(std::move(socket)), ssl_(std::move(ssl)), early_(std::move(early)) {
@@ -84,9 +92,8 @@ Result<size_t> TlsSocket::Write(std::string_view bytes) {
     if (!established_ || !unsent_.empty()) return done;
     done += std::exchange(unreported_, 0);
     if (done == bytes.size()) return done;
-    const std::string_view chunk = bytes.substr(done, kChunkBytes);
-    constexpr size_t kFramingBytes = 256;
-    unsent_.reserve(chunk.size() + kFramingBytes);
+    const std::string_view chunk = bytes.substr(done, kMostEncryptedAtOnce);
+    unsent_.swap(spare_buffer);
     const int result = SSL_write_ex(ssl_.get(), chunk.data(), chunk.size(), &unreported_);
     NoteOutcome(result);
     if (result != 1 && !failure_) failure_ = {Code::kForbidden, "it began another handshake"};
@@ -97,7 +104,9 @@ void TlsSocket::WriteCiphertext() {
   if (unsent_.empty()) return;
   const Result<size_t> written = socket_->Write(unsent_);
   if (!written && !failure_) failure_ = written.error();
-  unsent_.substr(written.value_or(unsent_.size())).swap(unsent_);
+  std::string used = std::exchange(unsent_, unsent_.substr(written.value_or(unsent_.size())));
+  used.clear();
+  if (used.capacity() > spare_buffer.capacity()) spare_buffer.swap(used);
 }
 
 void TlsSocket::NoteOutcome(int result) {

@@ -14,7 +14,7 @@ namespace settle::net {
 // again the bytes that a Write() did not take. A Stream does both.
 class TlsSocket final : public Socket {
  public:
-  // The most that is read, or encrypted, at once.
+  // The most ciphertext that is read at once.
   static constexpr size_t kChunkBytes = 64 * kKiB;
 
   // `early` has been read from `socket` already.

@@ -101,7 +101,11 @@ def test_a_signature_covers_the_fields_and_the_body(unstarted, admin):
 
 @pytest.mark.parametrize(
     ("method", "action", "body"),
-    [("DELETE", "", None), ("POST", "/rotate", {}), ("POST", "/revoke", {"rights": [CONSUMING[0]]})],
+    [
+        ("DELETE", "", None),
+        ("POST", "/rotate", {}),
+        ("POST", "/revoke", {"rights": [CONSUMING[0]]}),
+    ],
 )
 def test_a_change_ends_what_is_under_way(admin, method, action, body):
     app, bystander = admin.add("app", *CONSUMING), admin.add("other", *CONSUMING).connect()
@@ -124,11 +128,25 @@ def test_a_change_ends_what_is_under_way(admin, method, action, body):
 
 
 def test_retries_and_dead_letters_follow_the_group_and_positions_the_topic(admin):
-    mine, secret = (admin.connect().send(b"order", topic).position for topic in (TOPIC, "salaries"))
+    mine, secret = (
+        admin.connect().send(b"order", topic, properties={"KEYS": topic}).position
+        for topic in (TOPIC, "salaries")
+    )
+    search = Frame(
+        Request.FIND_MESSAGES,
+        {
+            "topic": TOPIC,
+            "key": "salaries",
+            "maxNum": 1,
+            "beginTimestamp": 0,
+            "endTimestamp": 2**42,
+        },
+    )
     app, reader = admin.add("app", *CONSUMING).connect(), admin.add("all", "read:*", "group:all")
 
     assert is_refused(app, requests.send_back(secret, delay_level=-1))
     assert is_refused(app, Frame(Request.VIEW_MESSAGE, {"offset": secret}))
+    assert app.call(search).code == Result.NOT_FOUND
     app.demand(requests.send_back(mine, delay_level=-1))
     app.send(b"its own copy", requests.retry_topic())
 

@@ -6,6 +6,7 @@ from enum import IntEnum
 class Request(IntEnum):
     SEND = 10
     PULL = 11
+    FIND_MESSAGES = 12
     QUERY_OFFSET = 14
     COMMIT_OFFSET = 15
     CREATE_TOPIC = 17
