@@ -33,7 +33,9 @@ bool EqualSecrets(std::string_view left, std::string_view right) {
 
 std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SETTLE_CHECK(SHA256(In(bytes), bytes.size(), Out(digest)) != nullptr);
+  // Looking the algorithm up takes longer than hashing a secret.
+  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  SETTLE_CHECK(EVP_Digest(bytes.data(), bytes.size(), Out(digest), nullptr, kSha256, nullptr) == 1);
   return digest;
 }
 
