@@ -15,16 +15,6 @@ constexpr std::string_view kRetryPrefix = "%RETRY%";
 constexpr std::string_view kDeadLetterPrefix = "%DLQ%";
 constexpr std::string_view kLeaseRetryPrefix = "#retries:";
 
-Status CheckName(std::string_view kind, std::string_view name, size_t max_bytes) {
-  const auto allowed = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%|_-").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!name.empty() && name.size() <= max_bytes && std::ranges::all_of(name, allowed)) return {};
-  return Fail(Code::kInvalid, "{} name {} must be 1 to {} letters, digits, '%', '|', '_' or '-'",
-              kind, Quoted(name), max_bytes);
-}
-
 std::optional<std::string_view> After(std::string_view prefix, std::string_view text) {
   if (!text.starts_with(prefix)) return {};
   return text.substr(prefix.size());
@@ -47,11 +37,11 @@ Status CheckTopicName(std::string_view name) {
   if (IsReservedTopic(name)) {
     return Fail(Code::kForbidden, "topic name {} is reserved by RocketMQ", Quoted(name));
   }
-  return CheckName("topic", name, wire::kMaxTopicBytes);
+  return wire::CheckName("topic", name, wire::kMaxTopicBytes);
 }
 
 Status CheckGroupName(std::string_view name) {
-  return CheckName("group", name, wire::kMaxTopicBytes - kRetryPrefix.size());
+  return wire::CheckName("group", name, wire::kMaxTopicBytes - kRetryPrefix.size());
 }
 
 Status CheckClientId(std::string_view id) {
@@ -60,7 +50,7 @@ Status CheckClientId(std::string_view id) {
               kMaxClientIdBytes);
 }
 
-Status CheckSourceName(std::string_view name) { return CheckName("outbox", name, 64); }
+Status CheckSourceName(std::string_view name) { return wire::CheckName("outbox", name, 64); }
 
 Status CheckNote(std::string_view actor, std::string_view note) {
   if (actor.size() + note.size() <= kMaxNoteBytes) return {};

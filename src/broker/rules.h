@@ -5,12 +5,11 @@
 
 #include "base/time.h"
 #include "base/units.h"
+#include "wire/limits.h"
 
 namespace settle::broker {
 
-constexpr size_t kMaxBodyBytes = 4 * kMiB;
-// As sent. It is short of the wire's limit by more than the broker and a retry can add.
-constexpr size_t kMaxPropertiesBytes = 32'000;
+using wire::kMaxBodyBytes;
 constexpr size_t kMaxStoredBatchBytes = 7 * kMiB;
 constexpr size_t kMaxClientIdBytes = 255;
 

@@ -21,19 +21,13 @@ namespace {
 
 using Checked = boost::container::small_vector<SentProperties, 1>;
 
-Status CheckBody(std::string_view body) {
-  if (!body.empty() && body.size() <= kMaxBodyBytes) return {};
-  return Fail(Code::kBadMessage, "the body is {} bytes, but must be 1 to {}", body.size(),
-              kMaxBodyBytes);
-}
-
 Result<Checked> CheckMessages(const Decision& decision, const SendRequest& request) {
   if (request.reconsume_count < 0) return Fail(Code::kInvalid, "the reconsume count is negative");
   constexpr size_t kMostOverhead = 128;  // Of a record, beside its topic, body and properties.
   Checked checked;
   size_t stored_bytes = 0;
   for (const wire::BatchEntry& entry : request.messages) {
-    SETTLE_TRY(CheckBody(entry.body));
+    SETTLE_TRY(wire::CheckBody(entry.body));
     SETTLE_ASSIGN(SentProperties properties,
                   ReadSentProperties(decision, request.topic, entry.properties,
                                      request.batch_properties, checked.size()));

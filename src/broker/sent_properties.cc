@@ -116,9 +116,9 @@ std::string MakeMessageId(const Decision& decision, std::string_view topic, std:
 }  // namespace
 
 Status CheckPropertiesSize(size_t size) {
-  if (size <= kMaxPropertiesBytes) return {};
+  if (size <= wire::kMaxSentPropertiesBytes) return {};
   return Fail(Code::kBadMessage, "the properties are {} bytes; the limit is {}", size,
-              kMaxPropertiesBytes);
+              wire::kMaxSentPropertiesBytes);
 }
 
 Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_view topic,

@@ -1,56 +1,20 @@
 #include "client/message_form.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.h"
 #include "wire/compression.h"
 #include "wire/fields.h"
+#include "wire/limits.h"
 #include "wire/ordering.h"
 #include "wire/properties.h"
+#include "wire/users_properties.h"
 
 namespace settle::client {
 namespace {
 
 namespace property = wire::property;
-
-// Settle's limit, which leaves a retry room for properties of its own.
-constexpr size_t kMaxSentPropertiesBytes = 32'000;
-
-// Whether brokers or clients give the property a meaning of their own.
-bool IsReserved(std::string_view name) {
-  static constexpr auto kReserved = std::to_array<std::string_view>({property::kTag,
-                                                                     property::kKeys,
-                                                                     property::kClientId,
-                                                                     property::kIdempotencyKey,
-                                                                     property::kOrderingKey,
-                                                                     property::kCluster,
-                                                                     property::kRegion,
-                                                                     property::kTraceOn,
-                                                                     "WAIT",
-                                                                     property::kDelayLevel,
-                                                                     property::kOriginalTopic,
-                                                                     property::kOriginalId,
-                                                                     property::kTransactional,
-                                                                     property::kProducerGroup,
-                                                                     property::kCheckCount,
-                                                                     property::kPopHandle,
-                                                                     property::kOriginalPosition,
-                                                                     property::kOutboxRow,
-                                                                     "REAL_TOPIC",
-                                                                     "REAL_QID",
-                                                                     "RECONSUME_TIME",
-                                                                     "MAX_RECONSUME_TIMES",
-                                                                     "MIN_OFFSET",
-                                                                     "MAX_OFFSET",
-                                                                     "CONSUME_START_TIME",
-                                                                     "TRAN_PREPARED_QUEUE_OFFSET",
-                                                                     "__transactionId__",
-                                                                     "__CRC32#"});
-  if (name.empty() || name[0] >= 'a') return false;
-  return name.starts_with("TIMER_") || std::ranges::find(kReserved, name) != kReserved.end();
-}
 
 Status CheckText(std::string_view member, std::string_view text) {
   if (text.find(wire::kNameEnd[0]) == std::string_view::npos &&
@@ -85,7 +49,7 @@ Status AddOwnProperty(std::string& out, std::string_view name, std::string_view 
   if (name.empty() || value.empty()) {
     return Fail(Code::kBadMessage, "property {} needs both a name and a value", Quoted(name));
   }
-  if (IsReserved(name)) {
+  if (wire::IsReservedProperty(name)) {
     return Fail(Code::kBadMessage, "property {} is reserved by the protocol", Quoted(name));
   }
   return AddIfGiven(out, "the value of a property", name, value);
@@ -119,23 +83,9 @@ void DecodeKeys(std::string_view joined, std::vector<std::string>& keys) {
 
 }  // namespace
 
-Status CheckName(std::string_view kind, std::string_view name, size_t max_bytes) {
-  const auto allowed = [](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '%' || letter == '|' || letter == '_' ||
-           letter == '-';
-  };
-  if (!name.empty() && name.size() <= max_bytes && std::ranges::all_of(name, allowed)) return {};
-  return Fail(Code::kInvalid, "{} name {} must be 1 to {} letters, digits, '%', '|', '_' or '-'",
-              kind, Quoted(name), max_bytes);
-}
-
 Result<std::string> EncodeProperties(const Message& message, std::string_view id) {
-  SETTLE_TRY(CheckName("topic", message.topic, wire::kMaxTopicBytes));
-  if (message.body.empty() || message.body.size() > kMaxBodyBytes) {
-    return Fail(Code::kBadMessage, "body is {} bytes, but must be 1 to {}", message.body.size(),
-                kMaxBodyBytes);
-  }
+  SETTLE_TRY(wire::CheckName("topic", message.topic, wire::kMaxTopicBytes));
+  SETTLE_TRY(wire::CheckBody(message.body));
   constexpr size_t kUsualBytes = 240;
   std::string out;
   out.reserve(kUsualBytes);
@@ -149,9 +99,9 @@ Result<std::string> EncodeProperties(const Message& message, std::string_view id
     wire::AppendProperty(out, property::kDeliverAt, wire::Digits(ToMillis(*message.deliver_at)));
   }
   for (const auto& [name, value] : message.properties) SETTLE_TRY(AddOwnProperty(out, name, value));
-  if (out.size() <= kMaxSentPropertiesBytes) return out;
+  if (out.size() <= wire::kMaxSentPropertiesBytes) return out;
   return Fail(Code::kBadMessage, "the tag, keys and properties take {} bytes; the limit is {}",
-              out.size(), kMaxSentPropertiesBytes);
+              out.size(), wire::kMaxSentPropertiesBytes);
 }
 
 Status Decode(const wire::Message& stored, ReceivedMessage& into) {
@@ -164,7 +114,7 @@ Status Decode(const wire::Message& stored, ReceivedMessage& into) {
   into.deliver_at.reset();
   Properties spare = std::exchange(into.properties, {});
   wire::ForEachProperty(stored.properties, [&](std::string_view name, std::string_view value) {
-    if (!IsReserved(name)) {
+    if (!wire::IsReservedProperty(name)) {
       SetFromSpares(into.properties, name, value, spare);
     } else if (name == property::kClientId) {
       id = value;

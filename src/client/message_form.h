@@ -4,18 +4,14 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "base/units.h"
 #include "settle/message.h"
+#include "wire/limits.h"
 #include "wire/message.h"
 
 // Between the library's messages and the protocol's.
 namespace settle::client {
 
-constexpr size_t kMaxBodyBytes = 4 * kMiB;
 constexpr std::string_view kRetryTopicPrefix = "%RETRY%";
-
-// For a topic or a group, which `kind` names. Fails with kInvalid.
-Status CheckName(std::string_view kind, std::string_view name, size_t max_bytes);
 
 // All of the message but its topic and body. Fails, naming the member, unless the whole can be
 // sent.

@@ -26,7 +26,7 @@ Status CheckSpan(std::string_view option, Duration span) {
 }
 
 Status CheckSubscription(const Subscription& subscription) {
-  SETTLE_TRY(CheckName("topic", subscription.topic, wire::kMaxTopicBytes));
+  SETTLE_TRY(wire::CheckName("topic", subscription.topic, wire::kMaxTopicBytes));
   if (!subscription.tags.empty() && !subscription.sql.empty()) {
     return Fail(Code::kInvalid, "the subscription to '{}' has both tags and sql; give only one",
                 subscription.topic);
@@ -80,11 +80,11 @@ Status CheckOptions(const ProducerOptions& options) {
   if (options.check && options.group.empty()) {
     return Fail(Code::kInvalid, "check needs a group, shared only by producers that can answer");
   }
-  return options.group.empty() ? Status() : CheckName("group", options.group, kMaxGroupBytes);
+  return options.group.empty() ? Status() : wire::CheckName("group", options.group, kMaxGroupBytes);
 }
 
 Status CheckOptions(const ConsumerOptions& options) {
-  SETTLE_TRY(CheckName("group", options.group, kMaxGroupBytes));
+  SETTLE_TRY(wire::CheckName("group", options.group, kMaxGroupBytes));
   SETTLE_TRY(CheckSubscriptions(options.subscriptions));
   if (options.handler && options.batch_handler) {
     return Fail(Code::kInvalid, "both handler and batch_handler are given; give at most one");

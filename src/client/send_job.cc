@@ -31,9 +31,9 @@ Status EncodeBatch(SendJob& job, const MessageIds& ids, uint64_t first_number) {
                   properties.error().message);
     }
     wire::AppendBatchEntry(job.batch_body, {.body = message.body, .properties = *properties});
-    if (job.batch_body.size() > kMaxBodyBytes) {
+    if (job.batch_body.size() > wire::kMaxBodyBytes) {
       return Fail(Code::kBadMessage, "the batch passes its limit of {} bytes at message {}",
-                  kMaxBodyBytes, i + 1);
+                  wire::kMaxBodyBytes, i + 1);
     }
   }
   wire::AppendProperty(job.properties, "WAIT", "true");

@@ -1,6 +1,4 @@
-#include "broker/groups.h"
 #include "broker/names.h"
-#include "broker/topics.h"
 #include "http/filters.h"
 #include "http/handlers.h"
 #include "http/leasing.h"
@@ -67,13 +65,7 @@ Status HandleReceive(Call& call) {
 
   SETTLE_ASSIGN(const node::Seat seat,
                 node::UseSeat(node.ledger, call.Part("group"), call.Part("topic"), 0));
-  SETTLE_TRY(broker::CheckReadable(seat.topic, 0));
-  SETTLE_TRY(broker::CheckMayRead(seat.group, /*broadcast=*/false));
-  SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
-    node.offsets.Flush(decision);
-    broker::StartLeasing(decision, seat.group, seat.topic, /*from_oldest=*/true);
-    return Status();
-  }));
+  SETTLE_TRY(node::StartReceiving(node.ledger, node.offsets, seat, /*from_oldest=*/true));
   request.group = seat.group.id;
   request.topic = seat.topic.id;
 

@@ -2,6 +2,8 @@
 
 #include "base/logging.h"
 #include "broker/dead_letters.h"
+#include "broker/groups.h"
+#include "broker/topics.h"
 #include "node/long_polls.h"
 #include "node/lookups.h"
 
@@ -33,6 +35,16 @@ Status ParkUnwanted(const broker::Decision& decision, const broker::Group& group
 }
 
 }  // namespace
+
+Status StartReceiving(Ledger& ledger, Offsets& offsets, const Seat& seat, bool from_oldest) {
+  SETTLE_TRY(broker::CheckReadable(seat.topic, seat.queue.number));
+  SETTLE_TRY(broker::CheckMayRead(seat.group, /*broadcast=*/false));
+  return ledger.Decide([&](const broker::Decision& decision) {
+    offsets.Flush(decision);
+    broker::StartLeasing(decision, seat.group, seat.topic, from_oldest);
+    return Status();
+  });
+}
 
 struct Leases::Job {
   Peer& peer;

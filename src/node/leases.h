@@ -9,6 +9,8 @@
 #include "broker/leases.h"
 #include "node/lease_lines.h"
 #include "node/ledger.h"
+#include "node/lookups.h"
+#include "node/offsets.h"
 #include "node/peer.h"
 #include "node/rivalries.h"
 #include "node/traffic.h"
@@ -39,6 +41,10 @@ struct Received {
   int64_t remaining = 0;  // In the queues that it could have read.
 };
 
+// Checks that the group may read there, and fixes where it starts if it is new to the topic. It can
+// fail with kBusy.
+Status StartReceiving(Ledger& ledger, Offsets& offsets, const Seat& seat, bool from_oldest);
+
 // Delivery by lease: finds the messages for each receiver, and has them leased.
 class Leases {
  public:
@@ -47,7 +53,7 @@ class Leases {
   Leases(Ledger& ledger, LeaseLines& lines, const Rivalries& rivalries, Traffic& traffic)
       : ledger_(ledger), lines_(lines), rivalries_(rivalries), traffic_(traffic) {}
 
-  // Requires: broker::StartLeasing(). Calls `done` at most once, perhaps at once; never, if the
+  // Requires: StartReceiving(). Calls `done` at most once, perhaps at once; never, if the
   // peer disconnects while it waits. `done` must keep `peer` alive, and wait at the gate.
   void Receive(Peer& peer, ReceiveRequest request, Done done);
 

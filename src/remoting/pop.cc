@@ -1,5 +1,3 @@
-#include "broker/groups.h"
-#include "broker/topics.h"
 #include "remoting/handlers.h"
 #include "remoting/pop_handle.h"
 #include "wire/edited_message.h"
@@ -85,13 +83,7 @@ Status HandlePop(Call& call) {
 
   SETTLE_ASSIGN(const node::Seat seat,
                 node::UseSeat(node.ledger, group_name, topic_name, request.queue.value_or(0)));
-  SETTLE_TRY(broker::CheckReadable(seat.topic, seat.queue.number));
-  SETTLE_TRY(broker::CheckMayRead(seat.group, /*broadcast=*/false));
-  SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
-    node.offsets.Flush(decision);
-    broker::StartLeasing(decision, seat.group, seat.topic, from_oldest);
-    return Status();
-  }));
+  SETTLE_TRY(node::StartReceiving(node.ledger, node.offsets, seat, from_oldest));
   request.group = seat.group.id;
   request.topic = seat.topic.id;
 

@@ -25,7 +25,7 @@ Status HandleSendReply(Call& call) {
   SETTLE_ASSIGN(const SendHeader header, ReadSendHeader(call, short_names));
   const broker::SendRequest& request = header.request;
   if (call.body.size() > broker::kMaxBodyBytes ||
-      header.whole.properties.size() > broker::kMaxPropertiesBytes ||
+      header.whole.properties.size() > wire::kMaxSentPropertiesBytes ||
       request.topic.size() > wire::kMaxTopicBytes) {
     return Fail(Code::kBadMessage, "the reply is larger than a message may be");
   }
