@@ -16,13 +16,6 @@ namespace {
 std::string KeyOfClaim(const ClaimKey& claim) { return KeyOfName("claim", claim.scope, claim.key); }
 std::string KeyOfToken(const ClaimKey& token) { return KeyOfName("token", token.scope, token.key); }
 
-template <typename Use>
-Result<std::optional<Use>> FindKeyAs(const Decision& decision, const std::string& key) {
-  SETTLE_ASSIGN(const std::optional<KeyUse> use, FindKey(decision, key));
-  const Use* found = use ? std::get_if<Use>(&*use) : nullptr;
-  return found != nullptr ? std::optional(*found) : std::nullopt;
-}
-
 tl::unexpected<Error> OtherRequest(const ClaimKey& claim) {
   return Fail(Code::kMismatch, "key {} belongs to a request with another fingerprint",
               Quoted(claim.key));

@@ -1,6 +1,7 @@
 #include "broker/dead_letters.h"
 
 #include "broker/names.h"
+#include "broker/sources.h"
 #include "broker/storing.h"
 #include "broker/topics.h"
 #include "wire/edited_message.h"
@@ -30,7 +31,8 @@ Status ParkDeadLetter(const Decision& decision, const Group& group, wire::Messag
   letter.message.queue = 0;
   Enqueue(decision, *topic, letter.message);
 
-  decision.journal.Record(Parked{
+  ParkWithRow(
+      decision, group, letter.message,
       {.reason = why.reason,
        .parked_at = decision.now,
        .topic = std::string(wire::OriginalTopic(letter.message)),
@@ -38,7 +40,7 @@ Status ParkDeadLetter(const Decision& decision, const Group& group, wire::Messag
        .detail = Explain(why, message.reconsume_count),
        .message_id = std::string(wire::FindProperty(message.properties, wire::property::kClientId)),
        .message = HoldOn(letter.message),
-       .by_lease = why.by_lease}});
+       .by_lease = why.by_lease});
   letter.message.properties = message.properties;
   message = letter.message;
   return {};

@@ -31,7 +31,8 @@ Result<std::optional<KeyUse>> FindKey(const Decision& decision, const std::strin
 
 bool HasExpired(const Decision& decision, const KeyRow& row) {
   const State& state = decision.state;
-  if (std::holds_alternative<OpenRow>(row.use)) return false;
+  if (std::holds_alternative<OpenRow>(row.use) || std::holds_alternative<GivenUpRow>(row.use))
+    return false;
   if (const auto* token = std::get_if<OneTimeToken>(&row.use)) {
     return token->expires_at <= decision.now;
   }

@@ -15,6 +15,13 @@ constexpr size_t kMaxKeyBytes = 255;
 // Nothing if the key is free, or has expired. Fails as KeyRows::Find() does.
 Result<std::optional<KeyUse>> FindKey(const Decision& decision, const std::string& key);
 
+template <typename Use>
+Result<std::optional<Use>> FindKeyAs(const Decision& decision, const std::string& key) {
+  SETTLE_ASSIGN(const std::optional<KeyUse> use, FindKey(decision, key));
+  const Use* found = use ? std::get_if<Use>(&*use) : nullptr;
+  return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
 bool HasExpired(const Decision& decision, const KeyRow& row);
 
 // A message's idempotency key, as a send finds it.

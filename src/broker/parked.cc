@@ -37,11 +37,9 @@ Status Unpark(const Decision& decision, ParkedId id, const ParkedEntry& entry, c
     } else {
       decision.journal.Record(TransactionDecided{entry.message->position, /*committed=*/false});
     }
-  } else if (entry.reason == ParkedEntry::Reason::kUnsendable) {
-    UnparkRow(decision, entry, retry);
   } else if (retry && entry.reason == ParkedEntry::Reason::kKeyTaken) {
     SetTimer(decision, decision.now, {*entry.message, DeliverCommitted{}});
-  } else if (retry) {
+  } else if (retry && (entry.message || entry.source == SourceId{})) {
     if (!entry.message) return Fail(Code::kConflict, "the entry has no message to retry");
     SETTLE_TRY(message);
     SETTLE_TRY(Redrive(decision, entry, message->message));
@@ -53,6 +51,7 @@ Status Unpark(const Decision& decision, ParkedId id, const ParkedEntry& entry, c
 void RecordUnparked(const Decision& decision, ParkedId id, const ParkedEntry& entry,
                     const Unparking& how) {
   decision.journal.Record(Unparked{{decision.now, how.action, how.actor, how.note, id, entry}});
+  OnRowUnparked(decision, entry, how.action == Action::kRetry);
 }
 
 }  // namespace settle::broker

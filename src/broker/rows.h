@@ -47,6 +47,22 @@ struct TimerId {
   friend auto operator<=>(const TimerId&, const TimerId&) = default;
 };
 
+// Something that the relay has yet to write to a row.
+struct WriteBack {
+  enum class Kind : uint8_t {
+    kSent,    // Mark it as done. So too for the next.
+    kCalled,  // Its callback succeeded.
+    kFailed,  // Its callback failed, and will be tried again.
+    kGaveUp,  // Its callback failed for the last time.
+    kRetry,   // It was parked: select it again.
+    kRemove,  // It was parked: it is never to be sent.
+  };
+
+  Kind kind{};
+  std::string row;       // SourceRow::id.
+  int32_t failures = 0;  // Of its callback, so far.
+};
+
 // The position of the record that parked it.
 enum class ParkedId : uint64_t {};
 
@@ -60,6 +76,7 @@ struct ParkedEntry {
     kUnsendable,  // An outbox row. It is still in its table, so there is no message here.
     kKeyTaken,    // A transaction committed, but another body had taken its idempotency key.
     kSkipped,     // It held up its queue, and a person moved the group on.
+    kUnmarked,    // An outbox row is finished, but its database refuses to have it marked so.
   };
 
   Reason reason{};
@@ -72,7 +89,11 @@ struct ParkedEntry {
   std::string message_id;  // The client's.
   std::optional<Hold> message;
   bool by_lease = false;
-  std::string row;  // SourceRow::id.
+
+  // If it is about an outbox row: which, and what a retry is to write back to it, if anything.
+  SourceId source{};
+  std::string row;
+  std::optional<WriteBack> write_back;
 };
 
 // What a person has done.
@@ -123,7 +144,16 @@ struct FirstSend {
 };
 
 // or an outbox row that is parked, or sent but not yet marked,
-struct OpenRow {};
+struct OpenRow {
+  GroupId callback{};  // Whose outcome it waits for, if any.
+  std::string message_id;
+};
+
+// or an outbox row that its callback has given up on,
+struct GivenUpRow {
+  std::string message_id;
+  std::optional<std::pair<ParkedId, ParkedEntry>> parked;  // Unless that has been retried.
+};
 
 // or a request that has been carried out,
 struct CompletedClaim {
@@ -138,27 +168,11 @@ struct OneTimeToken {
   std::optional<std::string> spent_by;  // That request's id.
 };
 
-using KeyUse = std::variant<FirstSend, OpenRow, CompletedClaim, OneTimeToken>;
+using KeyUse = std::variant<FirstSend, OpenRow, GivenUpRow, CompletedClaim, OneTimeToken>;
 
 struct KeyRow {
   Position set_at{};
   KeyUse use;
-};
-
-// Something that the relay has yet to write to a row.
-struct WriteBack {
-  enum class Kind : uint8_t {
-    kSent,    // Mark it as done. So too for the next.
-    kCalled,  // Its callback succeeded.
-    kFailed,  // Its callback failed, and will be tried again.
-    kGaveUp,  // Its callback failed for the last time.
-    kRetry,   // It was parked: select it again.
-    kRemove,  // It was parked: it is never to be sent.
-  };
-
-  Kind kind{};
-  std::string row;       // SourceRow::id.
-  int32_t failures = 0;  // Of its callback, so far.
 };
 
 // One post to a callback's URL.

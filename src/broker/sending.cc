@@ -165,7 +165,10 @@ Result<Sent> Send(const Decision& decision, const SendRequest& request) {
   Sent sent;
   for (const SentProperties& properties : checked) {
     const wire::BatchEntry& entry = request.messages[sent.positions.size()];
-    SETTLE_ASSIGN(std::optional<SendKey> key, KeyOf(decision, *topic, properties, entry.body));
+    // A row that waits for a callback must reach it each time that it is pending.
+    SETTLE_ASSIGN(std::optional<SendKey> key, request.row_tag.empty()
+                                                  ? KeyOf(decision, *topic, properties, entry.body)
+                                                  : std::nullopt);
     // A transaction takes its key, or turns out to be a repeat, only when it commits.
     if (properties.transactional) key.reset();
     const bool repeat = key && key->first;

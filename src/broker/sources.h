@@ -40,14 +40,22 @@ Result<SourceId> SaveSource(const Decision& decision, const SourceConfig& config
 //
 // In a source that marks, a row is a repeat until the write-back that marks it is confirmed, and
 // after that it is a new row. That write-back is kSent, or else its callback's kCalled or kGaveUp.
+// While that callback does not exist, or has a filter, this fails with kUnavailable.
 Result<RowFate> RelayRow(const Decision& decision, const Source& source, const SourceRow& row);
 
 // Has the keys fetched that RelayRow() will need.
 void PrepareForRow(const Decision& decision, const Source& source, const SourceRow& row);
 
-// A write-back, with its place in its source's queue.
-using QueuedWriteBack = std::pair<Position, WriteBack>;
+struct QueuedWriteBack {
+  Position position{};  // Its place in its source's queue.
+  WriteBack write_back;
 
+  // The relay sets these if the database has refused it, for a reason that is this row's alone.
+  std::string refusal;
+  std::string label;
+};
+
+// One that was refused is parked, and its row stays as it was.
 // Requires: `done` are the first of those that are queued.
 void ConfirmWriteBacks(const Decision& decision, const Source& source,
                        std::span<const QueuedWriteBack> done);
@@ -56,7 +64,12 @@ void ConfirmWriteBacks(const Decision& decision, const Source& source,
 void ReportToRow(const Decision& decision, const Group& group, const wire::Message& message,
                  WriteBack::Kind outcome, int32_t failures);
 
-// Has the relay send or remove a row that was parked.
-void UnparkRow(const Decision& decision, const ParkedEntry& entry, bool retry);
+// Parks a dead letter. If it is a row that waits for this group, sending the row again will end the
+// entry, and keep the message's id, so that an inbox takes the two for one.
+void ParkWithRow(const Decision& decision, const Group& group, const wire::Message& letter,
+                 ParkedEntry entry);
+
+// What the end of an entry means for its row, if it has one.
+void OnRowUnparked(const Decision& decision, const ParkedEntry& entry, bool retry);
 
 }  // namespace settle::broker

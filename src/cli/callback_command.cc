@@ -27,6 +27,19 @@ Option SecretFileOption(const std::shared_ptr<boost::json::object>& body) {
           }};
 }
 
+void AddChangeableOptions(Command& command, const std::shared_ptr<boost::json::object>& body) {
+  command.options.insert(
+      command.options.end(),
+      {TextMember("--expect-body", "TEXT", "Only a reply with this body succeeds", body,
+                  "expect_body"),
+       MillisMember("--timeout", "How long to wait for each reply (at first: 15s)", body,
+                    "timeout_ms"),
+       {"--concurrency", "N", "The most posts at a time (at first: 32)",
+        [body](std::string_view text) {
+          return ReadNumber(text, 1, INT32_MAX, (*body)["concurrency"].emplace_int64());
+        }}});
+}
+
 Command AddCallbackCommand(const Remote& remote) {
   const auto body = std::make_shared<boost::json::object>();
   Command command =
@@ -56,21 +69,24 @@ Command AddCallbackCommand(const Remote& remote) {
        SwitchMember("--ordered", "Post a queue's messages one at a time, in order", body,
                     "ordered"),
        SwitchMember("--form", "Post a flat JSON body as form fields", body, "form"),
-       TextMember("--expect-body", "TEXT", "Only a reply with this body succeeds", body,
-                  "expect_body"),
        TextMember("--retry", "SCHEDULE",
                   "Waits such as 1s,5s,1m; or standard (the default), alipay, wechat or none", body,
                   "retry"),
        TextMember("--from", "WHEN",
                   "oldest (the default), now, an age such as 2h, or a time such as "
                   "2027-01-04T14:30:00Z",
-                  body, "from"),
-       MillisMember("--timeout", "How long to wait for each reply (default: 15s)", body,
-                    "timeout_ms"),
-       {"--concurrency", "N", "The most posts at a time (default: 32)",
-        [body](std::string_view text) {
-          return ReadNumber(text, 1, INT32_MAX, (*body)["concurrency"].emplace_int64());
-        }}});
+                  body, "from")});
+  AddChangeableOptions(command, body);
+  return command;
+}
+
+Command ChangeCallbackCommand(const Remote& remote) {
+  const auto body = std::make_shared<boost::json::object>();
+  ApiCommand spec = OnCallback("change", "Change its settings, and keep its place", "/change");
+  spec.examples += " --url http://orders.internal/v2/paid";
+  Command command = ActionCommand(remote, spec, "Changed callback '{}'.", body);
+  command.options.push_back(TextMember("--url", "URL", "Where to post", body, "url"));
+  AddChangeableOptions(command, body);
   return command;
 }
 
@@ -109,11 +125,12 @@ Command CallbackCommand(Remote& remote) {
                          "Paused callback '{}'.", nullptr),
            ActionCommand(remote, OnCallback("resume", "Post again", "/resume"),
                          "Resumed callback '{}'.", nullptr),
-           RotateSecretCommand(remote),
-           Confirmed(ActionCommand(
-                         remote, OnCallback("remove", "Remove it; its backlog is never posted", ""),
-                         "Removed callback '{}'.", nullptr, "DELETE"),
-                     "The backlog of callback '{}' will never be posted.")}});
+           ChangeCallbackCommand(remote), RotateSecretCommand(remote),
+           ConfirmedAtTerminal(
+               ActionCommand(remote,
+                             OnCallback("remove", "Remove it; its backlog is never posted", ""),
+                             "Removed callback '{}'.", nullptr, "DELETE"),
+               "The backlog of callback '{}' will never be posted.")}});
 }
 
 }  // namespace settle::cli

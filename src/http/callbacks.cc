@@ -174,6 +174,24 @@ Status HandleRemoveCallback(Call& call) {
 Status HandlePauseCallback(Call& call) { return SetPaused(call, "a person paused it"); }
 Status HandleResumeCallback(Call& call) { return SetPaused(call, std::nullopt); }
 
+Status HandleChangeCallback(Call& call) {
+  const std::string_view url = call.fields.OptionalText("url");
+  const std::string_view expected_body = call.fields.OptionalText("expect_body");
+  const std::optional<Duration> timeout = call.fields.Millis("timeout_ms");
+  const auto concurrency = call.fields.Number("concurrency", 1, INT32_MAX);
+  SETTLE_ASSIGN(
+      const json::object shown, Alter(call, [&](broker::Callback& callback) -> Status {
+        if (!url.empty()) callback.url = url;
+        if (!expected_body.empty()) callback.expected_body = expected_body;
+        callback.timeout = timeout.value_or(callback.timeout);
+        callback.concurrency = concurrency.value_or(callback.concurrency);
+        SETTLE_TRY(call.connection().service().complete_callback({.callback = callback}, ""));
+        return {};
+      }));
+  call.Reply(shown);
+  return {};
+}
+
 Status HandleRotateSecret(Call& call) {
   const std::string_view given = call.fields.OptionalText("secret");
   const Duration overlap(call.fields.Number("overlap_ms", 0, broker::kMaxDelay.count())

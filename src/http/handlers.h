@@ -45,6 +45,7 @@ Status HandleShowCallback(Call& call);
 Status HandleRemoveCallback(Call& call);
 Status HandlePauseCallback(Call& call);
 Status HandleResumeCallback(Call& call);
+Status HandleChangeCallback(Call& call);
 Status HandleRotateSecret(Call& call);
 
 // attempts.cc

@@ -38,6 +38,7 @@ std::span<const Route> AllRoutes() {
       {"DELETE", "/v1/callbacks/{name}",                      kQuery,    kAdmin,   HandleRemoveCallback},
       {"POST",   "/v1/callbacks/{name}/pause",                kJsonBody, kAdmin,   HandlePauseCallback},
       {"POST",   "/v1/callbacks/{name}/resume",               kJsonBody, kAdmin,   HandleResumeCallback},
+      {"POST",   "/v1/callbacks/{name}/change",               kJsonBody, kAdmin,   HandleChangeCallback},
       {"POST",   "/v1/callbacks/{name}/rotate",               kJsonBody, kAdmin,   HandleRotateSecret},
       {"GET",    "/v1/callbacks/{name}/attempts",             kQuery,    kAdmin,   HandleListAttempts},
 

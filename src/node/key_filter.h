@@ -11,6 +11,8 @@ namespace settle::node {
 // unsure of one in three hundred others.
 class KeyFilter {
  public:
+  KeyFilter() { bits_.PreferHuge(); }
+
   void Add(std::string_view key);
   [[nodiscard]] bool MayHave(std::string_view key) const;
 

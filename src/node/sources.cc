@@ -65,12 +65,18 @@ Status Sources::RelaySome(const broker::Decision& decision, Batch& batch) {
 
 void Sources::ListWriteBacks(broker::SourceId id, std::function<void(Result<WriteBacks>)> done) {
   const broker::Source& source = ledger_.state().sources.At(id);
+  const broker::Group* callback = ledger_.state().groups.Find(source.config.callback);
+  const GroupId now = callback != nullptr ? callback->id : GroupId{};
+  if (const GroupId before = std::exchange(callbacks_[id], now);
+      before != GroupId{} && before != now) {
+    return done(Fail(Code::kNoGroup, "callback '{}' has been removed", source.config.callback));
+  }
   if (source.written_back == source.last_write_back) return done(WriteBacks{});
   const auto read = [](const store::Rows& rows) -> Result<WriteBacks> {
     WriteBacks found;
     for (const std::string& key : rows.keys()) {
       SETTLE_ASSIGN(auto write_back, broker::DecodeRow<broker::WriteBack>(*rows.Find(key)));
-      found.emplace_back(broker::ParseWriteBackKey(key), std::move(write_back));
+      found.push_back({broker::ParseWriteBackKey(key), std::move(write_back)});
     }
     return found;
   };

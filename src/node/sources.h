@@ -41,6 +41,7 @@ class Sources {
 
   // The first write-backs that are not confirmed; none if there are none, which is cheap to ask.
   // Apply them in order, and confirm them before presenting another row that was selected earlier.
+  // Fails with kNoGroup, once, if its callback has gone: every row must be presented again.
   void ListWriteBacks(broker::SourceId source, std::function<void(Result<WriteBacks>)> done);
   void Confirm(broker::SourceId source, WriteBacks applied, Task done);
 
@@ -61,7 +62,8 @@ class Sources {
 
   Ledger& ledger_;
   std::map<std::string, SourceStatus> statuses_;
-  std::set<broker::SourceId> settled_;  // Those that have had no rows since.
+  std::set<broker::SourceId> settled_;             // Those that have had no rows since.
+  std::map<broker::SourceId, GroupId> callbacks_;  // As each relay last heard.
   std::set<TopicId> warned_of_;
   MonoTime checked_at_ = ledger_.clock().Mono();
 };

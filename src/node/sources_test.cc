@@ -39,7 +39,8 @@ class SourcesTest : public NodeTest {
     sources().Confirm(source_, listed, [] {});
     machine.RunUntilIdle();
     std::vector<std::pair<Kind, int>> kinds;
-    for (const auto& [position, each] : listed) kinds.emplace_back(each.kind, each.failures);
+    for (const auto& each : listed)
+      kinds.emplace_back(each.write_back.kind, each.write_back.failures);
     return kinds;
   }
 
@@ -161,8 +162,8 @@ TEST_F(SourcesTest, AMarkedRowIsARepeatOnlyUntilItsMarkIsConfirmed) {
 
 TEST_F(SourcesTest, ARowHearsOfEachAttemptOfItsCallback) {
   Open({"bank", /*marks=*/true, "shop"});
-  Relay({Row("1")});
   AddCallback();
+  Relay({Row("1")});
   Post(500);
   EXPECT_THAT(WriteBack(), ElementsAre(std::pair(Kind::kFailed, 1)));
   EXPECT_THAT(Relay({Row("1")}), ElementsAre(RowFate::kRepeat));

@@ -99,13 +99,13 @@ class AdoptedTable final : public Table {
     if (outcomes.empty()) return {};
 
     return connection_.Transact([&]() -> Status {
-      SETTLE_ASSIGN(Outcomes due, LockUnchanged(outcomes));
+      SETTLE_ASSIGN(Outcomes due, LockDue(outcomes));
       std::map<Outcome, std::vector<Datum>> keys;
       for (const auto& [id, outcome] : due) keys[outcome].push_back(KeyIn(id));
       for (const auto& [outcome, those] : keys) {
         SETTLE_ASSIGN(const uint64_t written, Write(outcome, those));
         if (written != those.size()) {
-          return Fail(sql::kRefused, "marking {} rows changed {}: is {} unique?", those.size(),
+          return Fail(Code::kUnsupported, "marking {} rows changed {}: is {} unique?", those.size(),
                       written, Name(adoption_.id_column));
         }
       }
@@ -113,10 +113,21 @@ class AdoptedTable final : public Table {
       std::erase_if(due, Ends);
       SETTLE_ASSIGN(const Outcomes after, LockUnchanged(due));
       if (after.size() == due.size()) return {};
-      return Fail(sql::kRefused, "a column that is sent changes with each update; leave it out");
+      return Fail(Code::kUnsupported,
+                  "a column that is sent changes with each update; leave it out");
     });
   }
 
+  Status CheckWritable() override {
+    SETTLE_TRY(Write({Outcome::End::kDone, 1}, {}));
+    return {};
+  }
+
+  [[nodiscard]] std::string LabelOf(std::string_view id) const override {
+    return "id " + Quoted(KeyIn(id).text);
+  }
+
+ private:
   // Writes to the rows with these keys; with none, only finds out whether it may.
   Result<uint64_t> Write(const Outcome& outcome, std::span<const Datum> keys) {
     const std::string table = sql::QuoteTable(connection_.dialect(), adoption_.table);
@@ -143,7 +154,6 @@ class AdoptedTable final : public Table {
     return (write << " WHERE " << Name(adoption_.id_column) << " IN " << keys).Run();
   }
 
- private:
   [[nodiscard]] std::string Name(const std::string& column) const {
     return sql::QuoteName(connection_.dialect(), column);
   }
@@ -158,9 +168,21 @@ class AdoptedTable final : public Table {
                                              KeyIn(id).kind == reader().KindOf(kIdCell));
   }
 
-  // Those of the outcomes whose rows are still as they were sent.
-  Result<Outcomes> LockUnchanged(const Outcomes& outcomes) {
-    Range range;
+  // A status that someone else has set stands. Only a success can follow a failure.
+  Result<Outcomes> LockDue(Outcomes outcomes) {
+    SETTLE_ASSIGN(Outcomes due, LockUnchanged(outcomes));
+    if (adoption_.status_column.empty()) return due;
+    std::erase_if(outcomes, [&due](const auto& each) {
+      return each.second.end != Outcome::End::kDone || due.contains(each.first);
+    });
+    SETTLE_ASSIGN(Outcomes failed, LockUnchanged(outcomes, reader().StatusOf(adoption_.failed)));
+    due.merge(failed);
+    return due;
+  }
+
+  // Those of the outcomes whose rows are still as they were sent, and pending or else at `status`.
+  Result<Outcomes> LockUnchanged(const Outcomes& outcomes, std::optional<Datum> status = {}) {
+    Range range{.status = std::move(status)};
     for (const auto& [id, outcome] : outcomes) range.ids.push_back(KeyIn(id));
     Outcomes unchanged;
     const auto gather = [&](sql::Row row, bool cut) {
@@ -237,7 +259,7 @@ Result<std::unique_ptr<Table>> OpenAdoptedTable(sql::Connection& connection,
     SETTLE_TRY(CheckIdGivesOrder(connection, adoption, reader));
   }
   auto table = std::make_unique<AdoptedTable>(std::move(reader), connection, adoption);
-  SETTLE_TRY(table->Write({Outcome::End::kDone, 1}, {}));
+  SETTLE_TRY(table->CheckWritable());
   return table;
 }
 

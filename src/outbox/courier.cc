@@ -1,6 +1,28 @@
 #include "outbox/courier.h"
 
 namespace settle::outbox {
+namespace {
+
+// A constraint or a trigger may refuse one row, and that must not stop the others.
+Status ApplyOrNoteRefusals(Table& table, std::span<broker::QueuedWriteBack> queued) {
+  std::vector<broker::WriteBack> write_backs;
+  for (const broker::QueuedWriteBack& each : queued) write_backs.push_back(each.write_back);
+  const Status applied = table.Apply(write_backs);
+  if (applied ||
+      (applied.error().code != sql::kRefused && applied.error().code != sql::kDuplicate)) {
+    return applied;
+  }
+  SETTLE_TRY(table.CheckWritable());
+  if (queued.size() == 1) {
+    queued[0].refusal = applied.error().message;
+    queued[0].label = table.LabelOf(queued[0].write_back.row);
+    return {};
+  }
+  SETTLE_TRY(ApplyOrNoteRefusals(table, queued.first(queued.size() / 2)));
+  return ApplyOrNoteRefusals(table, queued.subspan(queued.size() / 2));
+}
+
+}  // namespace
 
 Status Courier::Launch(Batch batch) {
   just_held_up_.clear();
@@ -64,15 +86,14 @@ Result<bool> Courier::ApplyWriteBacks() {
   for (int lists = 0; lists < kMostLists; ++lists) {
     SETTLE_ASSIGN(NodeLink::WriteBacks queued, node_.ListWriteBacks());
     if (queued.empty()) break;
-    std::vector<broker::WriteBack> write_backs;
-    for (const auto& [position, write_back] : queued) write_backs.push_back(write_back);
-    SETTLE_TRY(table_.Apply(write_backs));
-    SETTLE_TRY(node_.Confirm(std::move(queued)));
-    for (const broker::WriteBack& each : write_backs) {
-      if (each.kind != kFailed) known_.Forget(each.row);
-      unparked |= each.kind == kRetry || each.kind == kRemove;
+    SETTLE_TRY(ApplyOrNoteRefusals(table_, queued));
+    SETTLE_TRY(node_.Confirm(queued));
+    for (const broker::QueuedWriteBack& each : queued) {
+      const broker::WriteBack::Kind kind = each.write_back.kind;
+      if (kind != kFailed && each.refusal.empty()) known_.Forget(each.write_back.row);
+      unparked |= kind == kRetry || kind == kRemove;
     }
-    if (write_backs.size() < node::Sources::kMostWriteBacks) break;
+    if (queued.size() < node::Sources::kMostWriteBacks) break;
   }
   return unparked;
 }

@@ -14,7 +14,10 @@ KnownRows::Row::Row(std::string_view row_id, std::string_view key, WallTime writ
 
 bool KnownRows::IsNew(const Row& row) {
   Entry* const entry = FindIn(rows_, row.id);
-  if (entry == nullptr) return !held_up_.contains(row.ordering_key);
+  if (entry == nullptr) {
+    if (rows_.size() >= last_.parked + kMostOpen) is_full_ = true;
+    return !is_full_ && !held_up_.contains(row.ordering_key);
+  }
   entry->met_in_sweep = sweep_;
   if (entry->parked) Parked(row);
   return false;
@@ -32,6 +35,7 @@ void KnownRows::Forget(std::string_view row_id) { rows_.erase(Hash64(row_id)); }
 void KnownRows::BeginSweep() {
   ++sweep_;
   held_up_.clear();
+  is_full_ = false;
 }
 
 void KnownRows::EndSweep() {

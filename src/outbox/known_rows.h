@@ -22,6 +22,9 @@ class KnownRows {
     Row(std::string_view row_id, std::string_view key, WallTime written_at);
   };
 
+  // Past this many that are sent and not finished, the rest wait in the table for a later sweep.
+  static constexpr size_t kMostOpen = 200'000;
+
   // Whether the node should have this row. Requires: rows are met in the table's order.
   bool IsNew(const Row& row);
 
@@ -55,6 +58,7 @@ class KnownRows {
   HashMap<uint64_t, Entry> rows_;
   boost::unordered_flat_set<uint64_t> held_up_;
   uint32_t sweep_ = 0;
+  bool is_full_ = false;  // Until the next sweep, so that no row overtakes one that was left.
   Tally last_;
 };
 

@@ -1,8 +1,6 @@
 // settle_outbox, whose rows are deleted once they are sent.
 
 #include <boost/algorithm/hex.hpp>
-#include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
 
 #include <array>
 
@@ -10,6 +8,7 @@
 #include "outbox/deletion.h"
 #include "outbox/table.h"
 #include "sql/schema.h"
+#include "wire/flat_json.h"
 #include "wire/properties.h"
 
 namespace settle::outbox {
@@ -41,20 +40,16 @@ constexpr sql::Spelling kDeliveryTime = {
 
 Status AddProperties(std::string_view json, std::string& into) {
   if (json.empty()) return {};
-  boost::json::error_code error;
-  const boost::json::value document = boost::json::parse(json, error);
-  if (error || !document.is_object()) {
-    return Fail(Code::kBadMessage, "its properties are {}, but must be a JSON object",
-                Quoted(json));
+  const Result<wire::FlatMembers> members = wire::ReadFlatJson(json);
+  if (!members) {
+    return Fail(Code::kBadMessage, "its properties are {}: {}", Quoted(json),
+                members.error().message);
   }
-  for (const auto& [name, value] : document.get_object()) {
+  for (const auto& [name, value] : *members) {
     if (name == wire::property::kOrderingKey) {
       return Fail(Code::kBadMessage, "its property {} belongs in ordering_key", Quoted(name));
     }
-    if (value.is_null()) continue;
-    SETTLE_TRY(wire::AddUsersProperty(
-        into, name,
-        value.is_string() ? std::string(value.get_string()) : boost::json::serialize(value)));
+    SETTLE_TRY(wire::AddUsersProperty(into, name, value));
   }
   return {};
 }
@@ -138,6 +133,15 @@ class OwnTable final : public Table {
     return DeleteRows(connection_, std::move(rows));
   }
 
+  Status CheckWritable() override {
+    SETTLE_TRY(connection_.Execute("DELETE FROM settle_outbox WHERE 1 = 0"));
+    return {};
+  }
+
+  [[nodiscard]] std::string LabelOf(std::string_view id) const override {
+    return fmt::format("id {}", TakeUntil(id, ":"));
+  }
+
  private:
   static constexpr size_t kMostUidBytes = 200;
 
@@ -160,14 +164,15 @@ Result<std::unique_ptr<Table>> OpenOwnTable(sql::Connection& connection) {
                 reader.error().message, sql::NameOf(dialect));
   }
   if (!reader) return Fail(reader.error());
-  SETTLE_TRY(connection.Execute("DELETE FROM settle_outbox WHERE 1 = 0"));
+  auto table = std::make_unique<OwnTable>(std::move(*reader), connection);
+  SETTLE_TRY(table->CheckWritable());
   if (dialect == sql::Dialect::kPostgres) {
     // The table swings between empty and huge, so its statistics mislead.
     for (const char* plan : {"seqscan", "bitmapscan", "sort"}) {
       SETTLE_TRY(connection.Execute(fmt::format("SET enable_{} = off", plan)));
     }
   }
-  return std::make_unique<OwnTable>(std::move(*reader), connection);
+  return table;
 }
 
 }  // namespace settle::outbox

@@ -43,9 +43,9 @@ Result<Reader> Reader::Open(sql::Connection& connection, Layout layout) {
   }
   columns += ", " + (layout.status.empty() ? "NULL" : layout.status);
   // Joined to nothing, the table gives one row of nulls that have its columns' types.
-  const std::string describe = fmt::format(
-      "SELECT {} FROM (SELECT 1 AS settle_one) AS settle_one LEFT JOIN {} ON 1 = 0", columns,
-      layout.table);
+  const std::string describe =
+      fmt::format("SELECT {} FROM (SELECT 1 AS settle_one) AS settle_one LEFT JOIN {} ON 1 = 0",
+                  columns, layout.table);
   Reader reader(connection, std::move(layout));
   SETTLE_TRY(connection.Execute(describe, {}, [&reader](sql::Row row) {
     for (const sql::Cell& cell : row) reader.kinds_.push_back(cell.kind);
@@ -60,18 +60,20 @@ Result<bool> Reader::Read(Range& range, const Visitor& visit) {
   const size_t limit = std::max<size_t>(1, kPageBytes / width);
   Clause select(*connection_);
   select << "SELECT " << columns_ << " FROM " << layout_.table << " WHERE ";
-  if (range.ids.empty()) {
-    AddPending(select);
+  if (range.status) {
+    select << layout_.status << " = " << *range.status;
   } else {
-    select << layout_.id << " IN " << range.ids;
+    AddPending(select);
   }
+  if (!range.ids.empty()) select << " AND " << layout_.id << " IN " << range.ids;
   if (range.after) AddBound(select, *range.after, ">", false);
   if (range.through) AddBound(select, *range.through, "<", true);
   if (!range.ordering_keys.empty()) {
     select << " AND " << layout_.contents[0] << " IN " << range.ordering_keys;
   }
   select << OrderBy("") << " LIMIT " << std::to_string(limit);
-  if (!range.ids.empty() && connection_->dialect() != sql::Dialect::kSqlite) select << " FOR UPDATE";
+  if (!range.ids.empty() && connection_->dialect() != sql::Dialect::kSqlite)
+    select << " FOR UPDATE";
 
   std::optional<Place> last;
   size_t count = 0;
@@ -106,7 +108,8 @@ Status Reader::CheckForNulls() {
   for (const std::string& column : {layout_.id, layout_.order}) {
     if (column.empty()) continue;
     Clause select(*connection_);
-    AddPending(select << "SELECT 1 FROM " << layout_.table << " WHERE " << column << " IS NULL AND ");
+    AddPending(select << "SELECT 1 FROM " << layout_.table << " WHERE " << column
+                      << " IS NULL AND ");
     bool found = false;
     SETTLE_TRY((select << " LIMIT 1").Run([&found](sql::Row) { found = true; }));
     if (found) return Fail(Code::kBadMessage, "a row cannot be sent while its {} is NULL", column);

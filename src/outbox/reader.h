@@ -37,7 +37,8 @@ struct Range {
   std::optional<Place> after;
   std::optional<Place> through;
   std::vector<Datum> ordering_keys;  // If any, only rows with these.
-  std::vector<Datum> ids;            // If any, these rows, pending or not, and locks them.
+  std::vector<Datum> ids;            // If any, only these rows, and locks them.
+  std::optional<Datum> status;  // If given, rows at this status, and not those that are pending.
 };
 
 // Reads a table's pending rows in order, a page at a time, in bounded memory: it has the database

@@ -9,12 +9,13 @@ constexpr Duration kFirstBackOff = 50ms;
 constexpr Duration kLongestBackOff = 2s;
 
 broker::SourceConfig SourceOf(const Config& config) {
-  return {config.name, config.adoption.has_value(), config.adoption ? config.adoption->callback : ""};
+  return {config.name, config.adoption.has_value(),
+          config.adoption ? config.adoption->callback : ""};
 }
 
 // A new connection may reach another server, or see another table.
 bool EndsSession(const Error& error) {
-  return error.code == sql::kLost || error.code == sql::kRefused;
+  return error.code == sql::kLost || error.code == sql::kRefused || error.code == Code::kNoGroup;
 }
 
 }  // namespace

@@ -33,6 +33,12 @@ class Table {
   // Leaves alone a row that has gone, or been replaced. Repeating it is harmless.
   virtual Status Apply(std::span<const broker::WriteBack> write_backs) = 0;
 
+  // Fails if no row could be written to.
+  virtual Status CheckWritable() = 0;
+
+  // Names the row that has this id, for a person.
+  [[nodiscard]] virtual std::string LabelOf(std::string_view id) const = 0;
+
  private:
   Reader reader_;
 };

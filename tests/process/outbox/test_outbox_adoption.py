@@ -27,20 +27,21 @@ def endpoint():
 class Payments:
     """The classic message table, tied to a callback."""
 
-    def __init__(self, outbox, endpoint):
+    def __init__(self, outbox, endpoint, settings="", constraint=""):
         self.outbox = outbox
         self.endpoint = endpoint
         outbox.sql.run(
             "CREATE TABLE payment_msg (id BIGINT PRIMARY KEY, order_id BIGINT, "
-            "status SMALLINT DEFAULT 0, failure_count INT DEFAULT 0)"
+            f"status SMALLINT DEFAULT 0, failure_count INT DEFAULT 0{constraint})"
         )
-        outbox.adopt(PAYMENT_MSG + 'failures_column = "failure_count"\ncallback = "orders"')
+        tie = 'failures_column = "failure_count"\ncallback = "orders"\n'
+        outbox.adopt(PAYMENT_MSG + tie + settings)
         outbox.start()
 
-    def add_callback(self, retry):
+    def add_callback(self, retry, *more):
         url = self.endpoint.url.replace("/paid", "/handleOrder")
         flags = ["--topic", TOPIC, "--url", url, "--form", "--expect-body", "success"]
-        self.outbox.api.command("callback", "add", "orders", *flags, "--retry", retry)
+        self.outbox.api.command("callback", "add", "orders", *flags, "--retry", retry, *more)
 
     def pay(self, row, order, on=None):
         (on or self.outbox.sql).insert("payment_msg", [{"id": row, "order_id": order}])
@@ -85,10 +86,72 @@ def test_giving_up_is_status_2_and_status_0_sends_it_again(payments, endpoint):
     payments.wait_for(1, status=1, failures=2)
     assert endpoint.bodies()[4:] == [b"orderId=7"]
 
-    # Retrying a parked message marks its row too.
-    for entry in payments.outbox.wait_for_parked(2):
-        payments.outbox.api.post(f"/v1/parked/{entry['id']}/retry")
+    assert len({post.headers["webhook-id"] for post in endpoint.posts}) == 2
+
+    # That ended its entry. Retrying the other marks its row too.
+    (entry,) = payments.outbox.wait_for_parked(1)
+    payments.outbox.api.post(f"/v1/parked/{entry['id']}/retry")
     payments.outbox.wait_for_rows(2, "payment_msg", "status = 1")
+
+
+def test_a_status_set_by_hand_stands(payments, endpoint):
+    endpoint.answer = lambda _: Answer(500) if endpoint.released.wait() else None
+    payments.add_callback("none")
+    payments.pay(1, 7)
+    endpoint.wait_for(1)
+    payments.outbox.sql.run("UPDATE payment_msg SET status = 1")
+    endpoint.released.set()
+    payments.outbox.wait_for_parked(1)
+    payments.pay(2, 8)
+    payments.wait_for(2, status=2, failures=1)
+    payments.wait_for(1, status=1, failures=0)
+
+
+@on_sqlite
+def test_a_row_with_a_key_is_done_only_when_its_callback_says_so(bare, endpoint):
+    payments = Payments(bare, endpoint, 'idempotency_key_column = "id"')
+    endpoint.answer = lambda _: Answer(500)
+    payments.add_callback("none")
+    payments.pay(1, 7)
+    payments.wait_for(1, status=2, failures=1)
+    bare.sql.run("UPDATE payment_msg SET status = 0")
+    endpoint.wait_for(2)
+    payments.wait_for(1, status=2, failures=1)
+
+
+def test_a_row_whose_mark_is_refused_is_parked_and_stops_no_other(bare, endpoint):
+    payments = Payments(bare, endpoint, constraint=", CHECK (order_id <> 7 OR status = 0)")
+    payments.add_callback("none")
+    bare.sql.insert("payment_msg", [{"id": row, "order_id": row} for row in range(1, 21)])
+    bare.wait_for_rows(19, "payment_msg", "status = 1")
+    (entry,) = bare.wait_for_parked(1)
+    assert (entry["reason"], entry["message_id"]) == ("unmarked", "id '7'")
+
+    bare.crash()
+    bare.api.post(f"/v1/parked/{entry['id']}/retry")
+    payments.pay(21, 21)
+    payments.wait_for(21, status=1, failures=0)
+    assert bare.wait_for_parked(1)[0]["id"] != entry["id"]
+    assert endpoint.bodies().count(b"orderId=7") == 1
+
+
+@on_sqlite
+def test_rows_wait_for_their_callback_and_outlast_a_change_or_its_removal(payments, endpoint):
+    api = payments.outbox.api
+    payments.pay(1, 7)
+    wait_until(lambda: "callback 'orders'" in api.command("outbox", "list"), "the complaint")
+    endpoint.answer = lambda _: Answer(500)
+    payments.add_callback("1h")
+    payments.wait_for(1, status=0, failures=1)
+
+    endpoint.answer = lambda _: Answer()
+    api.command("callback", "remove", "orders")
+    payments.add_callback("1h", "--from", "now")
+    payments.wait_for(1, status=1, failures=1)
+    api.command("callback", "change", "orders", "--url", endpoint.url.replace("/paid", "/v2"))
+    payments.pay(2, 8)
+    payments.wait_for(2, status=1, failures=0)
+    assert [post.path for post in endpoint.posts] == ["/handleOrder", "/handleOrder", "/v2"]
 
 
 def test_a_reused_id_is_sent_and_not_marked_for_the_row_before(payments, endpoint):
@@ -118,6 +181,8 @@ def test_a_reused_id_is_sent_and_not_marked_for_the_row_before(payments, endpoin
 
 def test_thousands_of_waiting_rows_are_sent_once_and_starve_no_new_one(payments):
     outbox = payments.outbox
+    payments.add_callback("1h")
+    outbox.api.command("callback", "pause", "orders")
     outbox.sql.insert("payment_msg", [{"id": row, "order_id": row} for row in range(10, 6010)])
     outbox.wait_for_messages(6000)
     outbox.crash()

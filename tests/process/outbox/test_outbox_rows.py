@@ -25,7 +25,7 @@ def test_a_plain_insert_is_enough_for_text_and_bytes(outbox):
 
 
 def test_optional_columns_reach_the_message(outbox):
-    properties = json.dumps({"currency": "欧元", "cents": 250, "none": None})
+    properties = '{"currency": "欧元", "cents": 250, "rate": 12.50, "none": null}'
     columns = {"tag": "card", "message_keys": "order-7 user-3", "ordering_key": "user-3"}
     outbox.publish("paid", idempotency_key="pay-7", properties=properties, **columns)
     (message,) = outbox.start().wait_for_messages(1)
@@ -33,6 +33,7 @@ def test_optional_columns_reach_the_message(outbox):
         message.properties.items()
         >= {
             "TAGS": "card",
+            "rate": "12.50",
             "KEYS": "order-7 user-3",
             "__SHARDINGKEY": "user-3",
             "IDEMPOTENCY_KEY": "pay-7",
