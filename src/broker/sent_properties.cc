@@ -6,6 +6,7 @@
 
 #include "base/checksum.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "broker/keys.h"
 #include "broker/timers.h"
 #include "wire/properties.h"
@@ -142,6 +143,9 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
     return Fail(Code::kBadMessage, "the idempotency key is {} bytes; the limit is {}",
                 known.idempotency_key.size(), kMaxKeyBytes);
   }
+  // Consumers read it as text, and two such keys could then pass for one.
+  if (!IsUtf8(known.idempotency_key))
+    return Fail(Code::kBadMessage, "the idempotency key is not UTF-8");
   SentProperties sent{.wants_reply = !known.reply_to.empty(),
                       .has_key = !known.idempotency_key.empty()};
   SETTLE_TRY(ReadTransaction(known, sent));

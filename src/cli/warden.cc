@@ -66,6 +66,8 @@ class Warden {
   }
 
   void Start() {
+    // So that killing `settle` by name leaves this to stop the command.
+    ::prctl(PR_SET_NAME, "lock-warden");
     child_ = ::fork();
     if (child_ == 0) Become();
     if (child_ < 0) status_ = Complain();

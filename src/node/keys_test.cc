@@ -162,9 +162,10 @@ TEST_F(KeysTest, RetriesAreNeverChecked) {
   }
 }
 
-TEST_F(KeysTest, AKeyHasALimit) {
+TEST_F(KeysTest, AKeyIsShortText) {
   EXPECT_TRUE(SendWithKey("paid", std::string(255, 'k')));
   EXPECT_EQ(FailureOf(SendWithKey("paid", std::string(256, 'k'))), Code::kBadMessage);
+  EXPECT_EQ(FailureOf(SendWithKey("paid", "k\xb6\xa9")), Code::kBadMessage);
 }
 
 TEST(KeyRows, OfVersion7UuidsAreInOrderOfTime) {

@@ -13,8 +13,10 @@ namespace settle::node {
 
 Locks::Locks(Ledger& ledger) : ledger_(ledger) {
   const MonoTime now = ledger.clock().Mono();
-  for (const std::string& name : std::views::keys(ledger.state().locks))
-    timings_[name] = {now, now};
+  for (const auto& [name, lock] : ledger.state().locks) {
+    const Duration held = std::max(ledger.clock().Wall() - lock.granted_at, 0ms);
+    timings_[name] = {.granted_at = now, .min_hold_from = now - held, .renewed_at = now};
+  }
   ledger.Watch(*this);
 }
 
@@ -121,15 +123,17 @@ void Locks::OnChange(const broker::Change& change, Position /*position*/) {
     return;
   }
   const MonoTime now = ledger_.clock().Mono();
-  Timing& timing = timings_.try_emplace(set->name, Timing{now}).first->second;
-  timing = {timing.granted_at, now, ledger_.gate().Now(), timing.records + 1};
+  Timing& timing = timings_.try_emplace(set->name, Timing{now, now}).first->second;
+  timing.renewed_at = now;
+  timing.ticket = ledger_.gate().Now();
+  ++timing.records;
   earliest_end_ = std::min(earliest_end_, EndOf(set->name));
 }
 
 MonoTime Locks::EndOf(const std::string& name) const {
   const broker::Lock& lock = ledger_.state().locks.at(name);
   const Timing& timing = timings_.at(name);
-  const MonoTime soonest = timing.granted_at + lock.min_hold;
+  const MonoTime soonest = timing.min_hold_from + lock.min_hold;
   if (lock.entries.empty()) return soonest;
   const MonoTime end = std::max(soonest, timing.renewed_at + lock.term);
   return lock.max_hold ? std::min(end, timing.granted_at + *lock.max_hold) : end;

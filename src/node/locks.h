@@ -35,7 +35,8 @@ struct HeldLock {
   size_t waiters = 0;
 };
 
-// Times the locks and keeps their lines. After a restart each has its full term again. Every `done`
+// Times the locks and keeps their lines. After a restart each has its full term again, but only
+// what the calendar says is left of its minimum hold. Every `done`
 // may be called at once, and must wait at the gate. broker/locks.h has the rules.
 class Locks final : private Ledger::Observer {
  public:
@@ -67,6 +68,7 @@ class Locks final : private Ledger::Observer {
  private:
   struct Timing {
     MonoTime granted_at;
+    MonoTime min_hold_from;
     MonoTime renewed_at;
     Gate::Ticket ticket{};  // Of that renewal.
     int records = 0;

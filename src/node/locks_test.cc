@@ -120,6 +120,7 @@ TEST_F(LocksTest, AStalledDiskDoesNotUseUpATerm) {
 TEST_F(LocksTest, HoldTimesBoundItWhateverItsHolderDoes) {
   Done(Release(Done(Acquire({.min_hold = 30s})).secret));
   machine.Pass(29s);
+  CutPowerAndRestart();
   EXPECT_EQ(FailureOf(Await(Acquire())), Code::kConflict);
   machine.Pass(2s);
 

@@ -1,6 +1,7 @@
 package settle.spring;
 
 import java.sql.Connection;
+import java.util.List;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -13,6 +14,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Runs SQL in the transaction that the caller has open, and never in one of its own. */
 final class CallersTransaction {
+  private static final StackWalker STACK =
+      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
   private final JdbcTemplate jdbc;
   private final TransactionTemplate joining;
 
@@ -27,7 +31,7 @@ final class CallersTransaction {
     // In a listener for AFTER_COMMIT, Spring's transaction still looks open but for this.
     boolean isOpen = TransactionSynchronizationManager.isSynchronizationActive()
         && TransactionSynchronizationManager.hasResource(jdbc.getDataSource());
-    if (!isOpen || ask(Connection::getAutoCommit)) {
+    if (!isOpen || isAfterCommit() || ask(Connection::getAutoCommit)) {
       throw new IllegalTransactionStateException(operation + " needs an open transaction on its"
           + " DataSource: call it within a @Transactional method, reached through its bean");
     }
@@ -41,6 +45,14 @@ final class CallersTransaction {
   /** Returns how many rows changed. */
   int update(String sql, Object... values) {
     return jdbc.update(sql, values);
+  }
+
+  /** Spring has no flag for this: all that shows is one of the transaction's callbacks running. */
+  private static boolean isAfterCommit() {
+    List<?> callbacks = TransactionSynchronizationManager.getSynchronizations();
+    return !callbacks.isEmpty() && STACK.walk(frames -> frames.anyMatch(frame ->
+        frame.getMethodName().equals("afterCommit")
+            && callbacks.stream().anyMatch(frame.getDeclaringClass()::isInstance)));
   }
 
   private <T> T ask(ConnectionCallback<T> question) {

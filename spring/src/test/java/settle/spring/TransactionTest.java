@@ -57,6 +57,18 @@ class TransactionTest {
         })));
   }
 
+  @ParameterizedTest
+  @MethodSource(Application.EACH)
+  void refusesOneThatHasJustCommitted(Application app) {
+    expectRefusal(app, calls -> app.commit(() ->
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+          @Override
+          public void afterCommit() {
+            calls.run();
+          }
+        })));
+  }
+
   private static void expectRefusal(Application app, Consumer<Runnable> setting) {
     List<Throwable> thrown = new ArrayList<>();
     setting.accept(() -> {
