@@ -30,7 +30,7 @@ class LockSecurityTest extends LockFixture {
 
   @Test
   void tokenDoesNotCrossANetworkInTheClear() {
-    assertThatThrownBy(() -> new SettleProperties("http://mq.invalid", HOUR, TERMS, "a", null, null))
+    assertThatThrownBy(() -> new SettleProperties("http://a.invalid", HOUR, TERMS, "a", null, null))
         .hasMessageContaining("in the clear");
     assertThat(new SettleProperties("mq.invalid:9800", HOUR, TERMS, "a", null, null).url())
         .isEqualTo("https://mq.invalid:9800");
