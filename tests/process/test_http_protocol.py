@@ -29,6 +29,7 @@ def test_the_openapi_document_is_served_and_valid(api):
 
 
 def test_each_route_takes_exactly_the_fields_that_the_document_gives_it(api):
+    api.receive("topic", "group")  # Makes them.
     for template, operations in PATHS.items():
         path = template.replace("{", "").replace("}", "")
         for method, operation in operations.items():
@@ -38,9 +39,11 @@ def test_each_route_takes_exactly_the_fields_that_the_document_gives_it(api):
             parameters = operation.get("parameters", [])
             described = {each["name"] for each in parameters if each["in"] == "query"}
             if "application/json" in content:
-                described = content["application/json"]["schema"]["properties"].keys()
-            if method == "post" and "*/*" not in content:
-                reply = api.try_post(path, unheard_of=1)
+                schema = content["application/json"]["schema"]
+                parts = schema.get("allOf", [schema])
+                described = {name for part in parts for name in part["properties"]}
+            if method in ("post", "patch") and "*/*" not in content:
+                reply = api.call(method.upper(), path, {"unheard_of": 1})
             else:
                 reply = api.call(method.upper(), f"{path}?unheard_of=1")
 

@@ -30,8 +30,8 @@ std::string StartSettle() {
 std::string NewName(std::string_view kind) { return fmt::format("{}-{:.8}", kind, RandomToken()); }
 
 Result<sdk::Route> RouteOf(const std::string& name_server, std::string_view topic) {
-  return bench::Session(kPatience).Ask(Must(HostPort::Parse(name_server, 0)),
-                                       sdk::FindRoute{topic});
+  return bench::Session(kPatience, {})
+      .Ask(Must(HostPort::Parse(name_server, 0)), sdk::FindRoute{topic});
 }
 
 }  // namespace

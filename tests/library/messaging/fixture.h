@@ -93,7 +93,7 @@ class Scene {
 
   template <typename Request>
   typename Request::Reply AskBroker(const Request& request) {
-    return Must(bench::Session(kPatience).Ask(broker, request));
+    return Must(bench::Session(kPatience, {}).Ask(broker, request));
   }
 
   const std::string name_server;
