@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "broker/keys.h"
+#include "broker/names.h"
 #include "broker/timers.h"
 #include "wire/properties.h"
 
@@ -28,6 +29,7 @@ struct Known {
   std::string_view producer_group;
   std::string_view first_check_seconds;
   std::string_view reply_to;
+  std::string_view original_topic;
   bool has_stale_ones = false;  // As in a consumed message that is sent again.
 };
 
@@ -50,6 +52,7 @@ Known FindKnown(std::string_view properties) {
     if (name == property::kProducerGroup) known.producer_group = value;
     if (name == property::kFirstCheckSeconds) known.first_check_seconds = value;
     if (name == property::kReplyTo) known.reply_to = value;
+    if (name == property::kOriginalTopic) known.original_topic = value;
     if (IsSetByBroker(name)) known.has_stale_ones = true;
   });
   return known;
@@ -156,6 +159,10 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
     CopyAllButStale(own, sent.stored);
   } else {
     sent.stored = own;
+  }
+  // Consumers and inboxes would take the message for one of that topic.
+  if (!known.original_topic.empty() && !OwnerOfTopic(topic)) {
+    wire::SetProperty(sent.stored, property::kOriginalTopic, {});
   }
   if (known.client_id.empty()) {
     wire::AppendProperty(sent.stored, property::kClientId,

@@ -48,8 +48,7 @@ Command RepairCommand() {
       {.name = "repair",
        .summary = "Give up what `settle check` finds lost, so that the rest can be served",
        .footer = "Examples:\n  settle repair --data /var/lib/settle --yes",
-       .options = {SwitchOption("--yes", *yes,
-                                "Do it; without this, only say what would be lost")}},
+       .options = {SwitchOption("--yes", *yes, "Do it; without this, only check")}},
       [yes](const std::filesystem::path& data) {
         if (*yes) return offline::Repair(data, std::cout);
         return offline::Check(data, std::cout);

@@ -16,6 +16,7 @@
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
 #include "node/node.h"
+#include "offline/data_care.h"
 #include "outbox/relays.h"
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
@@ -111,7 +112,7 @@ class Server {
     if (!disk) return WithCure(disk.error(), "--data chooses another directory");
     disk_ = std::move(*disk);
     databases_ = store::MakeRocksEngine(*disk_);
-    return {};
+    return offline::CheckFinished(*disk_);
   }
 
   Status Listen() {

@@ -162,6 +162,11 @@ TEST_F(KeysTest, RetriesAreNeverChecked) {
   }
 }
 
+TEST_F(KeysTest, ASenderCannotPutItsKeyUnderAnotherTopic) {
+  ASSERT_TRUE(SendWithKey("forged", "k", {{"RETRY_TOPIC", "paid"}}));
+  EXPECT_EQ(wire::FindProperty(client.ReadAll("orders").at(0).properties, "RETRY_TOPIC"), "");
+}
+
 TEST_F(KeysTest, AKeyIsShortText) {
   EXPECT_TRUE(SendWithKey("paid", std::string(255, 'k')));
   EXPECT_EQ(FailureOf(SendWithKey("paid", std::string(256, 'k'))), Code::kBadMessage);

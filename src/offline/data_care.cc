@@ -19,6 +19,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// While either of these is there, that work has not finished.
+constexpr const char* kRestoringDirectory = "restoring";
+constexpr const char* kUnfinishedReport = "damaged/unfinished";
+
 struct Directory {
   static Result<Directory> Open(const fs::path& path) {
     SETTLE_ASSIGN(std::unique_ptr<Disk> disk, OpenPosixDisk(path));
@@ -55,7 +59,9 @@ Status ParkNoteOfRepair(const broker::Decision& decision, const std::string& rep
   return {};
 }
 
-Status PrepareRestored(std::istream& backup, const fs::path& path, std::ostream& out) {
+// Gives the damage that the server's own files had, if any.
+Result<std::optional<Error>> PrepareRestored(std::istream& backup, const fs::path& path,
+                                             std::ostream& out) {
   SETTLE_ASSIGN(const Directory directory, Directory::Open(path));
   const auto read = [&backup](size_t size) -> Result<std::string> {
     std::string bytes(size, '\0');
@@ -72,19 +78,29 @@ Status PrepareRestored(std::istream& backup, const fs::path& path, std::ostream&
   }
   // Making the index reads and checks every record.
   QuietNode node(*directory.disk, *directory.databases);
-  SETTLE_TRY(node.Open());
+  const Status opened = node.Open();
+  if (!opened && opened.error().code == Code::kCorrupt) return opened.error();
+  SETTLE_TRY(opened);
   SETTLE_TRY(node.RecallConsumers());
   SETTLE_TRY(node.Close());
   out << fmt::format("Restored {} topics and {} groups, as they were at {}.\n",
                      node.state().topics.size(), node.state().groups.size(),
                      TimeText(manifest.taken_at));
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
 
+Status CheckFinished(Disk& disk) {
+  const bool restoring = disk.List(kRestoringDirectory).has_value();
+  if (!restoring && !disk.Open(kUnfinishedReport, {})) return {};
+  return Fail(Code::kConflict, "`settle {}` did not finish with {}: run it again",
+              restoring ? "restore" : "repair --yes", disk.FullPath(""));
+}
+
 Status Check(const fs::path& data, std::ostream& out) {
   SETTLE_ASSIGN(const Directory directory, Directory::OpenExisting(data));
+  SETTLE_TRY(CheckFinished(*directory.disk));
   SETTLE_ASSIGN(const Inspection found, Inspect(*directory.disk, *directory.databases));
   ReportDamage(found, [&out](const std::string& line) { out << line << '\n'; });
   if (!found.faults.empty()) {
@@ -101,7 +117,6 @@ Status Repair(const fs::path& data, std::ostream& out) {
   SETTLE_ASSIGN(const Directory directory, Directory::OpenExisting(data));
   Disk& disk = *directory.disk;
   SETTLE_ASSIGN(const Inspection found, Inspect(disk, *directory.databases));
-  constexpr const char* kUnfinishedReport = "damaged/unfinished";
   std::string text = ReadWholeFile(disk, kUnfinishedReport).value_or("");
   if (found.faults.empty() && text.empty()) {
     out << "Nothing is damaged, so nothing was changed.\n";
@@ -125,6 +140,7 @@ Status Repair(const fs::path& data, std::ostream& out) {
   SETTLE_TRY(node.Open());
   SETTLE_TRY(EndLostHolds(node, report));
   SETTLE_TRY(RequeueRescued(node, disk, report));
+  SETTLE_TRY(node.RecallConsumers());
   SETTLE_TRY(WriteWholeFile(disk, report_path, text));
   SETTLE_TRY(node.Decide([&](const auto& decision) {
     return ParkNoteOfRepair(decision, disk.FullPath(report_path));
@@ -139,7 +155,7 @@ Status Repair(const fs::path& data, std::ostream& out) {
 
 Status Restore(std::istream& backup, const fs::path& data, std::ostream& out) {
   SETTLE_ASSIGN(const std::unique_ptr<Disk> disk, OpenPosixDisk(data));
-  const std::string restoring = store::kRestoringDirectory;
+  const std::string restoring = kRestoringDirectory;
   if ((disk->List("log") || disk->List("checkpoints")) && !disk->List(restoring)) {
     return Fail(Code::kConflict, "{} holds data already: restore into a new directory",
                 data.string());
@@ -149,11 +165,15 @@ Status Restore(std::istream& backup, const fs::path& data, std::ostream& out) {
   for (const char* part : kParts) SETTLE_TRY(disk->Remove(part));
   SETTLE_TRY(disk->Remove(restoring));
 
-  SETTLE_TRY(PrepareRestored(backup, data / restoring, out));
+  SETTLE_ASSIGN(const auto damage, PrepareRestored(backup, data / restoring, out));
   for (const char* part : kParts) SETTLE_TRY(disk->Rename(restoring + '/' + part, part));
   SETTLE_TRY(disk->SyncDirectory(""));
   SETTLE_TRY(disk->Remove(restoring));
-  return disk->SyncDirectory("");
+  SETTLE_TRY(disk->SyncDirectory(""));
+  if (!damage) return {};
+  return Fail(
+      Code::kCorrupt,
+      "the backup is in place, but its server's log was damaged already: run `settle check`");
 }
 
 }  // namespace settle::offline

@@ -3,9 +3,12 @@
 #include <filesystem>
 #include <iosfwd>
 
-#include "base/result.h"
+#include "base/disk.h"
 
 namespace settle::offline {
+
+// Fails if a restore or a repair of this directory was cut short.
+Status CheckFinished(Disk& disk);
 
 // Each takes the data directory of a server that is stopped, and says to `out` what it finds or
 // does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/rules.h"
 #include "offline/salvage.h"
 #include "store/log_recovery.h"
 #include "store/log_scanner.h"
@@ -40,6 +41,47 @@ Result<Position> InspectCheckpoints(Disk& disk, store::DatabaseEngine& databases
   if (into.faults.size() < positions.size()) return positions.back();
   return Fail(Code::kCorrupt, "{}; no checkpoint is intact, so restore a backup",
               into.faults.back());
+}
+
+// Cleaning may already have taken what a change after the checkpoint has given up.
+void NoteGivenUp(const broker::Change& change, broker::State& state) {
+  const auto give_up = [&state](QueueId id, QueueOffset before) {
+    if (state.topics.Find(id.topic) == nullptr) return;
+    std::vector<broker::Queue>& queues = state.topics.At(id.topic).queues;
+    if (id.number < std::ssize(queues))
+      queues[id.number].begin = std::min(before, queues[id.number].end);
+  };
+  if (const auto* trimmed = std::get_if<broker::Trimmed>(&change)) {
+    for (const broker::QueueTrim& trim : trimmed->trims) give_up(trim.queue, trim.begin);
+  } else if (const auto* deleted = std::get_if<broker::TopicDeleted>(&change)) {
+    for (int32_t number = 0; number < broker::kMaxQueuesPerTopic; ++number) {
+      give_up({deleted->id, number}, std::numeric_limits<QueueOffset>::max());
+    }
+  }
+}
+
+Status InspectAfterCheckpoint(store::Segments& segments, Position synced, Inspection& into) {
+  store::LogMark& mark = into.checkpoint.mark;
+  const Position base = segments.BaseOf(mark.position);
+  if (std::exchange(mark.segment, base) != base) {
+    into.faults.emplace_back("the checkpoint's segment is not where it was");
+  }
+  const auto note = [&into](const store::Record& record) {
+    if (record.kind != store::RecordKind::kChange) {
+      ++into.messages;
+    } else if (const std::optional<broker::Change> change = broker::DecodeChange(record.payload)) {
+      NoteGivenUp(*change, into.state);
+    }
+    return Status();
+  };
+  const store::LogEnd end =
+      FindLogEnd(segments, store::LogFormat(into.checkpoint.log_id), mark, synced, note);
+  if (!end.status && !IsDamage(end.status.error())) return end.status;
+  if (!end.status) into.faults.push_back(end.status.error().message);
+  // A file that stops short of the checkpoint looks like a log that ends there.
+  if (!end.status || segments.SizeOf({base}).value_or(0) < mark.position - base)
+    into.broken_at = end.mark;
+  return {};
 }
 
 Status InspectBeforeCheckpoint(Disk& disk, store::Segments& segments, Inspection& into) {
@@ -80,26 +122,11 @@ Result<Inspection> Inspect(Disk& disk, store::DatabaseEngine& databases) {
   SETTLE_ASSIGN(const Position synced, InspectCheckpoints(disk, databases, found));
   store::Segments segments(disk);
   SETTLE_TRY(segments.LoadWithGaps(synced));
+  SETTLE_TRY(InspectAfterCheckpoint(segments, synced, found));
   SETTLE_TRY(InspectBeforeCheckpoint(disk, segments, found));
-
-  store::LogMark& mark = found.checkpoint.mark;
-  if (const Position base = segments.BaseOf(mark.position);
-      std::exchange(mark.segment, base) != base) {
-    found.faults.emplace_back("the checkpoint's segment is not where it was");
-  }
-  const store::LogEnd end = FindLogEnd(segments, store::LogFormat(found.checkpoint.log_id), mark,
-                                       synced, [&found](const store::Record& record) {
-                                         found.messages +=
-                                             record.kind != store::RecordKind::kChange;
-                                         return Status();
-                                       });
-  if (!end.status) {
-    if (!IsDamage(end.status.error())) return Fail(end.status.error());
-    found.faults.push_back(end.status.error().message);
-    found.broken_at = end.mark;
-  }
   if (found.faults.empty() && !found.gaps.empty())
     found.faults.emplace_back("the log lacks messages");
+  std::ranges::sort(found.faults);
   found.faults.erase(std::ranges::unique(found.faults).begin(), found.faults.end());
   return found;
 }

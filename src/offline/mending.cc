@@ -147,7 +147,7 @@ Status RequeueRescued(QuietNode& node, Disk& disk, const Report& report) {
   }
   for (const Gap& gap : finder.gaps()) report("lost: " + Describe(node.state(), gap));
   report(fmt::format("queued again: {} messages from beyond the break", requeued));
-  return node.RecallConsumers();
+  return {};
 }
 
 }  // namespace settle::offline

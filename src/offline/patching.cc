@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/archive.h"
+#include "base/checksum.h"
 #include "offline/salvage.h"
 #include "store/kept_file.h"
 #include "store/log_recovery.h"
@@ -56,11 +57,14 @@ class Patcher {
     return segments;
   }
 
+  // Named by its contents too, since one segment may need more than one repair.
   Status SetAside(const Extent& extent) {
-    const std::string copy = fmt::format("{}/{}", kDamagedDirectory, extent.FileName());
-    const Result<std::string> bytes = ReadWholeFile(disk_, Segments::PathOf(extent));
-    if (!bytes || disk_.Open(copy, {})) return {};
-    return WriteWholeFile(disk_, copy, *bytes);
+    SETTLE_ASSIGN(const std::string bytes, ReadWhatCanBe(disk_, Segments::PathOf(extent)));
+    if (bytes.empty()) return {};
+    const std::string copy =
+        fmt::format("{}/{}.{:016x}", kDamagedDirectory, extent.FileName(), Hash64(bytes));
+    SETTLE_TRY(WriteWholeFile(disk_, copy, bytes));
+    return disk_.SyncDirectory(kDamagedDirectory);
   }
 
   Status RescueBeyond(Position broken_at) {

@@ -27,24 +27,24 @@ std::optional<store::Record> MessageAtFront(store::LogFormat format, std::string
   return format.ReadRecord(bytes, Position{LoadBig<uint64_t>(&bytes[kPositionAt])});
 }
 
-// A block that the disk refuses to give is left as zeros.
-Result<std::string> ReadWhatCanBe(const File& file) {
-  SETTLE_ASSIGN(const uint64_t size, file.Size());
+}  // namespace
+
+Result<std::string> ReadWhatCanBe(Disk& disk, const std::string& path) {
+  const Result<std::shared_ptr<File>> opened = disk.Open(path, {});
+  if (!opened && opened.error().code == Code::kNotFound) return "";
+  SETTLE_ASSIGN(const std::shared_ptr<File> file, opened);
+  SETTLE_ASSIGN(const uint64_t size, file->Size());
   std::string bytes(size, '\0');
-  if (file.Read(0, bytes)) return bytes;
+  if (file->Read(0, bytes)) return bytes;
   for (uint64_t at = 0; at < size; at += kBlockBytes) {
-    std::ignore = file.Read(at, std::span(bytes).subspan(at, std::min(kBlockBytes, size - at)));
+    std::ignore = file->Read(at, std::span(bytes).subspan(at, std::min(kBlockBytes, size - at)));
   }
   return bytes;
 }
 
-}  // namespace
-
 Status SalvageFile(Disk& disk, store::LogFormat format, const std::string& path,
                    const VisitMessage& visit) {
-  const Result<std::shared_ptr<File>> file = disk.Open(path, {});
-  if (!file) return file.error().code == Code::kNotFound ? Status() : Fail(file.error());
-  SETTLE_ASSIGN(const std::string bytes, ReadWhatCanBe(**file));
+  SETTLE_ASSIGN(const std::string bytes, ReadWhatCanBe(disk, path));
   for (std::string_view rest = bytes; !rest.empty();) {
     const std::optional<store::Record> record = MessageAtFront(format, rest);
     const auto stored = record ? store::ReadMessage(*record) : std::nullopt;

@@ -29,6 +29,11 @@ Status HandleSendReply(Call& call) {
       request.topic.size() > wire::kMaxTopicBytes) {
     return Fail(Code::kBadMessage, "the reply is larger than a message may be");
   }
+  // The caller's right to reply has been judged by this name.
+  if (const std::string topic = broker::ReplyTopicOf(call.node().ledger.rules().cluster);
+      !request.topic.ends_with(topic)) {
+    return Fail(Code::kBadMessage, "a reply must be sent to topic {}", topic);
+  }
   const std::string_view client =
       wire::FindProperty(header.whole.properties, wire::property::kReplyTo);
   auto* requester = dynamic_cast<Connection*>(call.node().producers.FindClient(client));

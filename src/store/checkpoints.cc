@@ -75,10 +75,6 @@ Status AmendCheckpoint(Disk& disk, const Checkpoint& checkpoint) {
 
 Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databases,
                                              uint64_t new_log_id) {
-  if (disk.List(kRestoringDirectory)) {
-    return Fail(Code::kConflict, "a restore into {} was cut short: run it again",
-                disk.FullPath(""));
-  }
   SETTLE_TRY(disk.MakeDirectory(kDirectory));
   SETTLE_TRY(disk.MakeDirectory(Segments::kDirectory));
   // The last process may have died between a change and its sync.

@@ -24,9 +24,6 @@ struct RestoredCheckpoint {
   Position known_synced{};           // The newest checkpoint's position, even if that is damaged.
 };
 
-// While this is in a data directory, a restore into it has not finished.
-constexpr const char* kRestoringDirectory = "restoring";
-
 // Oldest first.
 Result<std::vector<Position>> ListCheckpoints(Disk& disk);
 std::string CheckpointPath(Position position);

@@ -126,6 +126,39 @@ def test_a_bad_backup_is_refused_and_never_served(server, client, new_server, ha
     assert "holds data already" in offline(restored, "restore", backup).stderr
 
 
+def test_a_backup_of_a_damaged_log_can_be_repaired(server, client, new_server):
+    positions = [client.send(body).position for body in BODIES]
+    files.flip_bit(files.segments(server.data)[0], positions[3] + 200)
+    backup = server.directory / "backup"
+    server.api().command("backup", backup)
+
+    restored = new_server()
+    assert "settle check" in offline(restored, "restore", backup).stderr
+    assert lost_offsets(repair(restored)) == {3}
+
+
+def test_a_repair_that_was_cut_short_is_not_served(server):
+    server.stop()
+    (server.data / "damaged").mkdir()
+    (server.data / "damaged/unfinished").write_text("damaged: a file\n")
+
+    assert "run it again" in server.refusal(RUN_TIME_FAILURE)
+    assert "run it again" in offline(server, "check").stderr
+    assert offline(server, "repair", "--yes").returncode == 0
+    server.start()
+
+
+def test_a_last_segment_that_is_cut_short_is_a_break(server, client):
+    positions = [client.send(body).position for body in BODIES]
+    server.stop()
+    os.truncate(files.segments(server.data)[0], positions[15])
+
+    report = repair(server)
+
+    assert lost_offsets(report) == set(range(15, len(BODIES)))
+    assert "broken:" in report
+
+
 def test_offline_commands_leave_a_running_server_and_a_mistyped_path_alone(server, new_server):
     assert "in use" in offline(server, "repair", "--yes").stderr
     other = new_server()
