@@ -114,7 +114,8 @@ void FinishAttempt(const Decision& decision, const Group& group, const Receipt& 
   attempt.number = failures + 1;
   decision.journal.Record(Attempted{group.id, wire::OriginalPosition(message), attempt});
   if (attempt.succeeded) {
-    Acknowledge(decision, group, receipt);
+    // It fails only if the lease has ended already.
+    std::ignore = Acknowledge(decision, group, receipt);
     return ReportToRow(decision, group, message, WriteBack::Kind::kCalled, failures);
   }
   // Otherwise the message is on its way back already.
@@ -124,12 +125,12 @@ void FinishAttempt(const Decision& decision, const Group& group, const Receipt& 
   const bool parked =
       (out_of_attempts || !least_wait) && ParkUndelivered(decision, group, message, attempt);
   if (parked) {
-    Acknowledge(decision, group, receipt);
+    std::ignore = Acknowledge(decision, group, receipt);
   } else {
     // If the disk is too full to park it now, a timer will.
     const Duration wait =
         out_of_attempts ? 0ms : std::max(BackOff(group.config, failures), least_wait.value_or(0ms));
-    GiveBack(decision, group, receipt, wait, /*failed=*/true);
+    std::ignore = GiveBack(decision, group, receipt, wait, /*failed=*/true);
   }
   ReportToRow(decision, group, message,
               parked || out_of_attempts ? WriteBack::Kind::kGaveUp : WriteBack::Kind::kFailed,
@@ -143,7 +144,8 @@ void AbandonAttempts(const Decision& decision, const Group& group) {
       if (!lease.expiry_counts) open.push_back({queue, offset, lease.granted_at});
     }
   }
-  for (const Receipt& receipt : open) GiveBack(decision, group, receipt, 0ms, /*failed=*/false);
+  for (const Receipt& receipt : open)
+    std::ignore = GiveBack(decision, group, receipt, 0ms, /*failed=*/false);
 }
 
 }  // namespace settle::broker

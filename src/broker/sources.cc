@@ -168,9 +168,9 @@ Result<RowFate> RelayRow(const Decision& decision, const Source& source, const S
 }
 
 void PrepareForRow(const Decision& decision, const Source& source, const SourceRow& row) {
-  if (source.config.marks) decision.keys.Find(KeyOfRow(kSentRow, source, row.id));
+  if (source.config.marks) std::ignore = decision.keys.Find(KeyOfRow(kSentRow, source, row.id));
   if (const Topic* topic = decision.state.topics.Find(row.topic)) {
-    CheckSendKey(decision, *topic, row.properties, row.body);
+    std::ignore = CheckSendKey(decision, *topic, row.properties, row.body);
   }
 }
 

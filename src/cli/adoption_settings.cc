@@ -13,7 +13,7 @@ using outbox::Adoption;
 
 struct AdoptionKey {
   std::string_view key;
-  std::string Adoption::*member;
+  std::string Adoption::* member;
   bool is_status = false;  // A value of the status column, which need not be text.
 };
 
@@ -76,8 +76,12 @@ Status CheckOneOf(std::initializer_list<bool> given, std::string_view keys, std:
 
 // Writing to a column that is sent would make the row look like a new one.
 Status CheckNotSent(const Adoption& adoption, const std::string& written) {
-  std::vector sent = {adoption.id_column,   adoption.topic_column,        adoption.body_column,
-                      adoption.tag_column,  adoption.ordering_key_column, adoption.keys_column,
+  std::vector sent = {adoption.id_column,
+                      adoption.topic_column,
+                      adoption.body_column,
+                      adoption.tag_column,
+                      adoption.ordering_key_column,
+                      adoption.keys_column,
                       adoption.idempotency_key_column};
   for (const Adoption::Field& field : adoption.fields) sent.push_back(field.column);
   if (written.empty() || std::ranges::count(sent, written) == 0) return {};

@@ -75,7 +75,8 @@ Status CheckType(const ConfigEntry& entry, ValueType type) {
               HowToWrite(type));
 }
 
-tl::unexpected<Error> UnknownKey(const ConfigEntry& entry, std::span<const std::string_view> known) {
+tl::unexpected<Error> UnknownKey(const ConfigEntry& entry,
+                                 std::span<const std::string_view> known) {
   return Fail(Code::kInvalid, "unknown {} {}; the nearest known key is '{}'",
               entry.type == ValueType::kTable ? "table" : "key", Quoted(entry.key),
               Nearest(entry.key, known));

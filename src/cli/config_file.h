@@ -17,8 +17,8 @@ struct ConfigEntry {
   std::string key;
   size_t line = 0;
   ValueType type = ValueType::kOther;
-  std::string type_name;  // TOML's name for the type.
-  std::string text;       // The value as a flag would give it; empty for the last three.
+  std::string type_name;             // TOML's name for the type.
+  std::string text;                  // The value as a flag would give it; empty for the last three.
   std::vector<ConfigEntry> members;  // Of a table or an array, in the order written.
 };
 

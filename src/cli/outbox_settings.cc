@@ -64,9 +64,10 @@ Status ReadOutboxUrls(std::string_view lines, std::vector<OutboxSettings>& into)
     std::string_view url = Trim(TakeUntil(lines, "\n"));
     const std::string_view name = TakeUntil(url, "=");
     if (url.empty() || !broker::CheckSourceName(name)) {
-      return Fail(Code::kInvalid,
-                  "must be NAME=URL, as in payments=sqlite:app.db, with a name of up to 64 letters, "
-                  "digits, _ and -");
+      return Fail(
+          Code::kInvalid,
+          "must be NAME=URL, as in payments=sqlite:app.db, with a name of up to 64 letters, "
+          "digits, _ and -");
     }
     if (!names.insert(name).second) return Fail(Code::kInvalid, "names '{}' twice", name);
     Result<sql::Location> where = sql::ParseUrl(url);

@@ -37,7 +37,8 @@ Result<Address> Address::Parse(std::string_view url) {
     Address address{parsed->host_address(), parsed->has_port() ? parsed->port_number() : kUsualPort,
                     parsed->user(), parsed->password(),
                     parsed->segments().empty() ? "" : parsed->segments().front()};
-    if (address.port != 0 && (address.database.empty() || ParseNumber<uint16_t>(address.database))) {
+    if (address.port != 0 &&
+        (address.database.empty() || ParseNumber<uint16_t>(address.database))) {
       return address;
     }
   }
@@ -88,7 +89,8 @@ Status Connection::Connect(Duration timeout) {
 // hiredis would use write(), and so end the program with SIGPIPE if Redis had gone.
 Status Connection::Send(const std::vector<std::string_view>& words) {
   std::string command = fmt::format("*{}\r\n", words.size());
-  for (const std::string_view word : words) command += fmt::format("${}\r\n{}\r\n", word.size(), word);
+  for (const std::string_view word : words)
+    command += fmt::format("${}\r\n{}\r\n", word.size(), word);
   for (std::string_view rest = command; !rest.empty();) {
     const ssize_t sent = ::send(context_->fd, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent >= 0) {

@@ -61,7 +61,8 @@ void Backups::Tick() {
   const bool full = ledger_.store().headroom() != Headroom::kEnough;
   if (quiet_for < (full ? kPatience / 10 : kPatience)) return;
   LogWarning("a backup was called off, since its reader went quiet");
-  End(std::string(running_->id));
+  running_.reset();
+  ledger_.store().Unpin();
 }
 
 Status Backups::CheckRunning(std::string_view id) const {

@@ -8,21 +8,22 @@ class ClaimsTest : public NodeTest {
   Result<ClaimAnswer> Claim(const std::string& fingerprint = "pay 5",
                             const std::string& secret = "") {
     return Await(Ask<ClaimAnswer>(
-        [&](auto done) { claims().Claim({"shop", "k"}, fingerprint, secret, 10s, done); }));
+        [&](const auto& done) { claims().Claim({"shop", "k"}, fingerprint, secret, 10s, done); }));
   }
 
   Status Complete(const std::string& secret, const std::string& result) {
-    return Await(
-        Ask<void>([&](auto done) { claims().Complete({"shop", "k"}, secret, result, done); }));
+    return Await(Ask<void>(
+        [&](const auto& done) { claims().Complete({"shop", "k"}, secret, result, done); }));
   }
 
   std::string Issue() {
-    return Done(Ask<std::string>([&](auto done) { claims().IssueToken("shop", 1min, done); }));
+    return Done(
+        Ask<std::string>([&](const auto& done) { claims().IssueToken("shop", 1min, done); }));
   }
 
   Status Spend(const std::string& token, const std::string& request_id = "") {
-    return Await(
-        Ask<void>([&](auto done) { claims().SpendToken({"shop", token}, request_id, done); }));
+    return Await(Ask<void>(
+        [&](const auto& done) { claims().SpendToken({"shop", token}, request_id, done); }));
   }
 
   Claims& claims() { return machine.node().claims; }
@@ -53,7 +54,7 @@ TEST_F(ClaimsTest, TheClaimOfAWorkerThatDiedPassesToAnother) {
   EXPECT_GT(next.claimed.token, dead.claimed.token);
   EXPECT_EQ(FailureOf(Complete(dead.secret, "late")), Code::kConflict);
 
-  Done(Ask<void>([&](auto done) { claims().Abandon({"shop", "k"}, next.secret, done); }));
+  Done(Ask<void>([&](const auto& done) { claims().Abandon({"shop", "k"}, next.secret, done); }));
   EXPECT_TRUE(Claim());
 }
 

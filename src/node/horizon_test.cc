@@ -10,7 +10,7 @@ using HorizonTest = NodeTest;
 TEST_F(HorizonTest, StaysAKeyWindowBeforeWhateverCanComeBack) {
   const auto horizon = [this] {
     return Done(
-        Ask<WallTime>([&](auto done) { FindHorizon(machine.node().ledger, "shop", done); }));
+        Ask<WallTime>([&](const auto& done) { FindHorizon(machine.node().ledger, "shop", done); }));
   };
   ASSERT_TRUE(Save(broker::GroupConfig{"shop", 1, {10 * 24h}, /*overrides_clients=*/true}));
   Send("fails");

@@ -27,7 +27,7 @@ class KeysTest : public NodeTest {
     }
     const broker::SendRequest request{
         .topic = "orders", .queue = 0, .messages = entries, .batch = true};
-    return Await(Ask<broker::Sent>([&](auto done) {
+    return Await(Ask<broker::Sent>([&](const auto& done) {
       machine.node().ledger.DecideThen(
           [&](auto& decision) { return broker::Send(decision, request); }, done);
     }));
@@ -40,7 +40,7 @@ class KeysTest : public NodeTest {
   }
 
   size_t CountKeyRows() {
-    const auto scan = [this](auto done) {
+    const auto scan = [this](const auto& done) {
       machine.node().ledger.store().tables().Scan("k", "l", 100, done);
     };
     return Done(Ask<store::Rows>(scan)).keys().size();

@@ -10,15 +10,15 @@ class LocksTest : public NodeTest {
     request.name = "job";
     if (request.term == 0ms) request.term = 10s;
     return Ask<Grant>(
-        [&](auto done) { locks().Acquire(peer ? *peer : client, request, wait, done); });
+        [&](const auto& done) { locks().Acquire(peer ? *peer : client, request, wait, done); });
   }
 
   Result<Grant> Renew(const std::string& secret) {
-    return Await(Ask<Grant>([&](auto done) { locks().Renew("job", secret, {}, done); }));
+    return Await(Ask<Grant>([&](const auto& done) { locks().Renew("job", secret, {}, done); }));
   }
 
   Answer<size_t> Release(const std::string& secret, const std::optional<std::string>& id = {}) {
-    return Ask<size_t>([&](auto done) { locks().Release("job", secret, id, done); });
+    return Ask<size_t>([&](const auto& done) { locks().Release("job", secret, id, done); });
   }
 
   bool IsHeld() { return !locks().List("", 10).empty(); }
@@ -134,10 +134,10 @@ TEST_F(LocksTest, HoldTimesBoundItWhateverItsHolderDoes) {
 TEST_F(LocksTest, AForcedReleaseIsAudited) {
   const Grant holder = Done(Acquire());
   const Answer<Grant> next = Acquire({}, 1min);
-  Done(Ask<void>([&](auto done) { locks().Free("job", "operator", "stuck", done); }));
+  Done(Ask<void>([&](const auto& done) { locks().Free("job", "operator", "stuck", done); }));
   EXPECT_GT(Done(next).token, holder.token);
   const auto trail = Done(Ask<Listing<broker::AuditEntry>>(
-      [&](auto done) { machine.node().parking.ListAudit(0, 10, done); }));
+      [&](const auto& done) { machine.node().parking.ListAudit(0, 10, done); }));
   EXPECT_EQ(trail.rows.at(0).second.subject, "job");
 }
 

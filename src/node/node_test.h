@@ -48,7 +48,8 @@ class NodeTest : public testing::Test {
   template <typename T>
   Answer<T> Ask(auto call) {
     const auto answer = std::make_shared<std::optional<Result<T>>>();
-    call(machine.node().ledger.gate().Behind([answer](Result<T> result) { *answer = result; }));
+    call(machine.node().ledger.gate().Behind(
+        [answer](const Result<T>& result) { *answer = result; }));
     return answer;
   }
 

@@ -23,7 +23,7 @@ Result<Seek> PlanSeek(const Node& node, GroupId id, const QueueOffsets& targets)
 Result<Seek> CarryOutSeek(const broker::Decision& decision, Node& node, GroupId id,
                           const QueueOffsets& targets, const broker::Signature& by) {
   SETTLE_TRY(broker::CheckSignature(by));
-  SETTLE_ASSIGN(const Seek seek, PlanSeek(node, id, targets));
+  SETTLE_ASSIGN(Seek seek, PlanSeek(node, id, targets));
   const broker::Group& group = decision.state.groups.At(id);
   const std::string& topic = decision.state.topics.At(targets.begin()->first.topic).config.name;
   SETTLE_TRY(group.broadcast ? node.moves.TellBroadcasters(group.config.name, topic, targets)

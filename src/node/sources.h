@@ -42,7 +42,7 @@ class Sources {
   // The first write-backs that are not confirmed; none if there are none, which is cheap to ask.
   // Apply them in order, and confirm them before presenting another row that was selected earlier.
   // Fails with kNoGroup, once, if its callback has gone: every row must be presented again.
-  void ListWriteBacks(broker::SourceId source, std::function<void(Result<WriteBacks>)> done);
+  void ListWriteBacks(broker::SourceId id, std::function<void(Result<WriteBacks>)> done);
   void Confirm(broker::SourceId source, WriteBacks applied, Task done);
 
   // Says that no row sent so far, by this process or an earlier one, is left in the table. Until

@@ -25,20 +25,21 @@ class SourcesTest : public NodeTest {
 
   void Open(const broker::SourceConfig& config) {
     ASSERT_TRUE(Save(broker::TopicConfig{"orders", 1, 1}));
-    source_ = Done(Ask<broker::SourceId>([&](auto done) { sources().Open(config, done); }));
+    source_ = Done(Ask<broker::SourceId>([&](const auto& done) { sources().Open(config, done); }));
   }
 
   std::vector<RowFate> Relay(const std::vector<broker::SourceRow>& rows) {
     return Done(
-        Ask<std::vector<RowFate>>([&](auto done) { sources().Relay(source_, rows, done); }));
+        Ask<std::vector<RowFate>>([&](const auto& done) { sources().Relay(source_, rows, done); }));
   }
 
   std::vector<std::pair<Kind, int>> WriteBack() {
-    const auto listed =
-        Done(Ask<Sources::WriteBacks>([&](auto done) { sources().ListWriteBacks(source_, done); }));
+    const auto listed = Done(Ask<Sources::WriteBacks>(
+        [&](const auto& done) { sources().ListWriteBacks(source_, done); }));
     sources().Confirm(source_, listed, [] {});
     machine.RunUntilIdle();
     std::vector<std::pair<Kind, int>> kinds;
+    kinds.reserve(listed.size());
     for (const auto& each : listed)
       kinds.emplace_back(each.write_back.kind, each.write_back.failures);
     return kinds;
@@ -47,7 +48,7 @@ class SourcesTest : public NodeTest {
   void Settle() { sources().Settle(source_); }
 
   void AddCallback(bool ordered = false) {
-    Done(Ask<void>([&](auto done) {
+    Done(Ask<void>([&](const auto& done) {
       node::AddCallback(machine.node().ledger,
                         {"shop", {.topic = "orders", .url = "u", .ordered = ordered}, {10s}}, {},
                         done);
@@ -77,8 +78,8 @@ class SourcesTest : public NodeTest {
 
   Attempts ListAttempts(AttemptsQuery query = {}) {
     query.group = group().id;
-    return Done(
-        Ask<Attempts>([&](auto done) { node::ListAttempts(machine.node().ledger, query, done); }));
+    return Done(Ask<Attempts>(
+        [&](const auto& done) { node::ListAttempts(machine.node().ledger, query, done); }));
   }
 
   const broker::Group& group() { return *machine.state().groups.Find("shop"); }

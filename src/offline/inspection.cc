@@ -100,7 +100,7 @@ Status InspectBeforeCheckpoint(Disk& disk, store::Segments& segments, Inspection
     return Status();
   };
   for (const store::Extent& extent : extents) {
-    const Status read = ForEachRecord(segments, format, extent.base, extent.end, [&](auto& record) {
+    Status read = ForEachRecord(segments, format, extent.base, extent.end, [&](auto& record) {
       const std::optional<wire::StoredMessage> stored = store::ReadMessage(record);
       return stored ? meet(record, *stored) : Status();
     });

@@ -106,9 +106,8 @@ void Hold::BeginTerm(BootClock::Time began) {
     term_end_ = trusted_until_ + term / kMarginsPerTerm;
   }
   CancelTasks();
-  alarm_ = background_.alarms.At(trusted_until_, [self = shared_from_this()] {
-    (void)self->Check();
-  });
+  alarm_ =
+      background_.alarms.At(trusted_until_, [self = shared_from_this()] { (void)self->Check(); });
   if (!last_term_) RenewAt(began + term / kRenewalsPerTerm);
 }
 

@@ -18,9 +18,7 @@ struct LockRequest {
   LockOptions options;
 
   // How long to wait for a server that should answer at once. A term has room for several tries.
-  [[nodiscard]] Duration patience() const {
-    return std::clamp<Duration>(options.ttl / 4, 1s, 10s);
-  }
+  [[nodiscard]] Duration patience() const { return std::clamp<Duration>(options.ttl / 4, 1s, 10s); }
 };
 
 // One claim to one lock. Renew() and Release() may overlap. Any call may fail with kUnavailable or

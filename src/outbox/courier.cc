@@ -7,7 +7,7 @@ namespace {
 Status ApplyOrNoteRefusals(Table& table, std::span<broker::QueuedWriteBack> queued) {
   std::vector<broker::WriteBack> write_backs;
   for (const broker::QueuedWriteBack& each : queued) write_backs.push_back(each.write_back);
-  const Status applied = table.Apply(write_backs);
+  Status applied = table.Apply(write_backs);
   if (applied ||
       (applied.error().code != sql::kRefused && applied.error().code != sql::kDuplicate)) {
     return applied;

@@ -5,7 +5,9 @@ namespace settle::outbox {
 Status NodeLink::Open() {
   if (id_) return {};
   Answer<Result<broker::SourceId>> answer;
-  Post([&sources = sources_, config = config_, give = answer.Giver()] { sources.Open(config, give); });
+  Post([&sources = sources_, config = config_, give = answer.Giver()] {
+    sources.Open(config, give);
+  });
   SETTLE_ASSIGN(id_, answer.Await());
   return {};
 }
@@ -20,7 +22,9 @@ Answer<NodeLink::Fates> NodeLink::Relay(std::vector<broker::SourceRow> rows) {
 
 Result<NodeLink::WriteBacks> NodeLink::ListWriteBacks() {
   Answer<Result<WriteBacks>> answer;
-  Post([&sources = sources_, id = *id_, give = answer.Giver()] { sources.ListWriteBacks(id, give); });
+  Post([&sources = sources_, id = *id_, give = answer.Giver()] {
+    sources.ListWriteBacks(id, give);
+  });
   return answer.Await();
 }
 

@@ -153,7 +153,8 @@ Status Poller::Dispatch(Batch batch) {
 Status Poller::Tidy() {
   const Instant now = Stopwatch::now();
   SETTLE_TRY(courier_.DeleteSent(false));
-  if (now - asked_at_ >= (marks_ && known_.size() > 0 ? 20ms : 500ms)) SETTLE_TRY(ApplyWriteBacks());
+  if (now - asked_at_ >= (marks_ && known_.size() > 0 ? 20ms : 500ms))
+    SETTLE_TRY(ApplyWriteBacks());
   if (now - settled_at_ < 1s || must_sweep_ || courier_.HasUndeleted()) return {};
   settled_at_ = now;
   node_.Settle();

@@ -27,8 +27,8 @@ class Relays {
 
   void Start(Config config);
 
-  // Gives the relays a second to finish what they have begun, then runs `done` on the loop. One that
-  // is stuck in its database is left behind, and never reaches the node again.
+  // Gives the relays a second to finish what they have begun, then runs `done` on the loop. One
+  // that is stuck in its database is left behind, and never reaches the node again.
   void Stop(Task done);
 
  private:

@@ -36,15 +36,16 @@ Status SetUp(sql::Connection& connection, Duration timeout) {
     SETTLE_TRY(connection.Execute(statement));
   }
   // Or it would work on, holding the lock, after we have given up on it.
-  if (is_postgres) SETTLE_TRY(connection.Execute(fmt::format("SET statement_timeout = {}", timeout.count())));
+  if (is_postgres)
+    SETTLE_TRY(connection.Execute(fmt::format("SET statement_timeout = {}", timeout.count())));
   return {};
 }
 
 // Not on the database's own file, since closing that would drop SQLite's locks on it.
 Result<bool> LockFileBeside(const std::string& database, uint64_t table, Session& session) {
   std::error_code ignored;
-  const std::string path = fmt::format("{}-settle-{:016x}.lock",
-                                       std::filesystem::canonical(database, ignored).string(), table);
+  const std::string path = fmt::format(
+      "{}-settle-{:016x}.lock", std::filesystem::canonical(database, ignored).string(), table);
   std::FILE* file = std::fopen(path.c_str(), "re");
   if (file == nullptr) file = std::fopen(path.c_str(), "ae");
   if (file == nullptr) {

@@ -38,7 +38,8 @@ Status SetOption(const std::string& name, std::string value, Location& location)
     location.*option->member = std::move(value);
   } else if (name == "timeout") {
     const std::optional<Duration> timeout = ParseDuration(value);
-    if (timeout < 1s || timeout > 1h) return Fail(Code::kInvalid, "must have a timeout from 1s to 1h");
+    if (timeout < 1s || timeout > 1h)
+      return Fail(Code::kInvalid, "must have a timeout from 1s to 1h");
     location.timeout = *timeout;
   } else if (is_postgres && name == "host" && value.starts_with('/')) {
     location.socket = std::move(value);
