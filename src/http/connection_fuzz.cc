@@ -1,7 +1,7 @@
 // Runs a script against a real node. Each line starts with a byte that picks a connection and a
 // route. The rest is "PART PART?QUERY#BODY", and what it leaves out names something real, so that
-// most requests get past their first checks. One more choice sends the rest as it is, with | for a
-// line end.
+// most requests get past their first checks. A choice past the last route sends the rest as it is,
+// with | for a line end.
 
 #include <array>
 
@@ -66,6 +66,7 @@ void RunScript(std::string_view script) {
   SETTLE_CHECK(peers[0].Receive().find("HTTP/1.1 4") == std::string::npos);
 
   const std::span<const Route> routes = AllRoutes();
+  SETTLE_CHECK(routes.size() < 127);  // One byte must be able to pick each.
   for (int count = 0; count < 24 && !script.empty(); ++count) {
     const auto choice = static_cast<uint8_t>(script.front());
     script.remove_prefix(1);
@@ -75,7 +76,7 @@ void RunScript(std::string_view script) {
       peer.HangUp();
       peer = connect();
     }
-    const size_t route = choice % 64;
+    const size_t route = choice % 128;
     peer.Send(route < routes.size() ? RequestFor(routes[route], line) : RawRequest(line));
     // Some requests meet others that are still under way.
     if (count % 3 != 0) machine.Pass(400ms, 400ms);
