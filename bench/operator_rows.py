@@ -13,7 +13,7 @@ SCALE = "{topics:,} topics and {searched:,} messages"
 OPERATOR_ROWS = [
     Row(
         "routes",
-        f"The slowest of the console's requests, with {SCALE}",
+        f"The slowest of the operators' requests, with {SCALE}",
         [ANSWERS],
         Metric("route_ms", "{:.0f} ms"),
         [Reaches(300)],
