@@ -24,10 +24,10 @@ struct TrimBounds {
   uint64_t excess_bytes = 0;  // and so do this many bytes of them.
 };
 
+// For the queues that have something to trim, or as many as one record has room for.
+//
 // A group that is not online, and has left messages unread for Rules::abandoned_after, loses its
 // hold when the disk would otherwise refuse sends.
-
-// For the queues that have something to trim, or as many as one record has room for.
 std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline& is_online);
 
 // Records those of the trims that are still right: a group may have gone back, or come back, since
