@@ -68,6 +68,12 @@ void FakeMachine::Stop() {
   Kill();
 }
 
+bool FakeMachine::RecoversSameState() {
+  const std::string before = state().Save();
+  Kill();
+  return Start() && state().Save() == before;
+}
+
 bool FakeMachine::Step() {
   if (!running()) return false;
   const std::array<FakeWorker*, 4> workers = {&process_->log_writer, &process_->readers,

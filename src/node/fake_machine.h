@@ -24,6 +24,8 @@ class FakeMachine {
   void Kill();
   // Ends it as SIGTERM does.
   void Stop();
+  // Kills it and starts it again. False if it does not start, or its state has changed.
+  [[nodiscard]] bool RecoversSameState();
 
   // Does one piece of work. Returns false if there is none, or the process has failed or ended.
   bool Step();

@@ -80,11 +80,7 @@ void RunScript(std::string_view script) {
   machine.Pass(20s, 10s);
   pool.CloseAll();
   machine.RunUntilIdle();
-
-  const std::string state = machine.state().Save();
-  machine.Kill();
-  SETTLE_CHECK(machine.Start());
-  SETTLE_CHECK(machine.state().Save() == state);
+  SETTLE_CHECK(machine.RecoversSameState());
 }
 
 }  // namespace
