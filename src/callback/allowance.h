@@ -9,8 +9,9 @@
 namespace settle::callback {
 
 // Healthy endpoints are kept apart from the rest, which are new or failing, so that those can use
-// up nothing that these need.
-enum class Standing : uint8_t { kDoubtful, kHealthy };
+// up nothing that these need. A new endpoint's first message is kept apart too, so that it need not
+// wait to show that it is healthy.
+enum class Standing : uint8_t { kDoubtful, kHealthy, kUntried };
 
 // The connections and memory that the endpoints of one standing share. Each may have more only
 // while it holds less than is left, so a few that hang cannot take it all.
@@ -18,9 +19,9 @@ enum class Standing : uint8_t { kDoubtful, kHealthy };
 // To the node it is the peer that receives their messages.
 class Allowance final : public node::Peer {
  public:
-  static constexpr size_t kBytes = 64 * kMiB;
+  static constexpr size_t kMostBytes = 64 * kMiB;
 
-  explicit Allowance(size_t connections) : connections_(connections) {}
+  Allowance(size_t connections, size_t bytes) : connections_(connections), most_bytes_(bytes) {}
 
   // `own` is how many attempts the endpoint has in flight under this allowance.
   [[nodiscard]] bool MayStart(size_t own) const {
@@ -38,9 +39,9 @@ class Allowance final : public node::Peer {
 
   // `own_bytes` are of the messages that the endpoint has in hand.
   [[nodiscard]] bool MayReceive(size_t own_bytes) const {
-    return own_bytes == 0 || bytes_ + (2 * own_bytes) < kBytes;
+    return own_bytes == 0 || bytes_ + (2 * own_bytes) < most_bytes_;
   }
-  [[nodiscard]] bool MayReceiveAhead() const { return bytes_ < kBytes / 2; }
+  [[nodiscard]] bool MayReceiveAhead() const { return bytes_ < most_bytes_ / 2; }
   void Hold(size_t bytes) { bytes_ += bytes; }
   void Release(size_t bytes) { bytes_ -= bytes; }
 
@@ -55,9 +56,10 @@ class Allowance final : public node::Peer {
  private:
   static constexpr size_t kMostFurtherAttempts = 512;
 
-  [[nodiscard]] bool HasRoomForReply() const override { return bytes_ < kBytes; }
+  [[nodiscard]] bool HasRoomForReply() const override { return bytes_ < most_bytes_; }
 
   size_t connections_;
+  size_t most_bytes_;
   size_t attempts_ = 0;
   size_t further_attempts_ = 0;  // Those beyond each endpoint's first.
   size_t bytes_ = 0;

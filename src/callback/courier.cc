@@ -32,7 +32,7 @@ void Courier::OnTurn() {
 }
 
 void Courier::StartWaiting(Line& line) {
-  while (!line.waiting.empty() && line.body_bytes < 2 * Allowance::kBytes) {
+  while (!line.waiting.empty() && line.body_bytes < 2 * Allowance::kMostBytes) {
     Start(line, line.waiting.front());
     line.waiting.pop_front();
   }

@@ -79,8 +79,8 @@ MonoTime Feed::StartReady(const broker::Group& group, Deliveries& starting, size
 }
 
 MonoTime Feed::ReceiveMore(const broker::Callback& settings) {
-  if (receiving_) return kNever;
-  const Standing held_as = standing();
+  const Standing held_as = pace_.untried() && in_hand_ == 0 ? Standing::kUntried : standing();
+  if (receiving_[Raw(held_as)]) return kNever;
   Allowance& allowance = shared_.Of(held_as);
   const int appetite = allowance.MayReceiveAhead()
                            ? pace_.Appetite(settings.concurrency, in_flight())
@@ -101,22 +101,23 @@ MonoTime Feed::ReceiveMore(const broker::Callback& settings) {
   });
   if (!started) return now;
 
-  receiving_ = true;
-  shared_.leases.Receive(allowance,
-                         {.group = group_,
-                          .topic = topic->id,
-                          .filter = filter_,
-                          .max_messages = settings.ordered ? 1 : wanted,
-                          .terms = broker::TermsOf(settings),
-                          .wait = kReceiveWait},
-                         [self = shared_from_this(), held_as](const auto& received) {
-                           self->OnReceived(held_as, received);
-                         });
+  receiving_[Raw(held_as)] = true;
+  shared_.leases.Receive(
+      allowance,
+      {.group = group_,
+       .topic = topic->id,
+       .filter = filter_,
+       .max_messages = settings.ordered || held_as == Standing::kUntried ? 1 : wanted,
+       .terms = broker::TermsOf(settings),
+       .wait = kReceiveWait},
+      [self = shared_from_this(), held_as](const auto& received) {
+        self->OnReceived(held_as, received);
+      });
   return kNever;
 }
 
 void Feed::OnReceived(Standing held_as, const Result<node::Received>& received) {
-  receiving_ = false;
+  receiving_[Raw(held_as)] = false;
   shared_.wake(group_);
   const broker::Group* group = FindGroup();
   if (!received) next_receive_ = shared_.ledger.clock().Mono() + kPauseAfterBadRead;

@@ -23,7 +23,7 @@ class Feed : public std::enable_shared_from_this<Feed> {
   struct Shared {
     node::Ledger& ledger;
     node::Leases& leases;
-    std::array<Allowance, 2> allowances;
+    std::array<Allowance, 3> allowances;
     std::function<void(GroupId)> wake;  // Has that feed's Advance() called on a later turn.
     std::minstd_rand random;
 
@@ -67,8 +67,8 @@ class Feed : public std::enable_shared_from_this<Feed> {
   std::array<size_t, 2> in_flight_{};            // By standing.
   int in_hand_ = 0;                              // Leased, whether ready, in flight or neither.
   size_t bytes_in_hand_ = 0;
-  bool receiving_ = false;
-  MonoTime next_receive_;  // After a read has failed.
+  std::array<bool, 3> receiving_{};  // By standing, since one may have to wait long for room.
+  MonoTime next_receive_;            // After a read has failed.
 };
 
 }  // namespace settle::callback

@@ -17,6 +17,7 @@ class Pace {
 
   // An endpoint that has never succeeded trips at its first failure.
   [[nodiscard]] bool tripped() const { return failures_ >= (succeeded_ ? kFailuresThatTrip : 1); }
+  [[nodiscard]] bool untried() const { return !succeeded_ && failures_ == 0; }
   [[nodiscard]] bool healthy() const { return succeeded_ && !tripped(); }
 
   // How many attempts may be in flight, given the callback's own limit.

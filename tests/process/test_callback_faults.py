@@ -73,10 +73,12 @@ def test_dead_endpoints_delay_no_other_and_hold_little(server, endpoint, dead_ur
     bodies = {b"%d" % number + bytes(100_000) for number in range(100)}
     for body in bodies:
         healthy.send(body)
-    urls = [dead_url(hangs=False), dead_url(hangs=True)]
+    refusing, hanging = dead_url(hangs=False), dead_url(hangs=True)
     before = server.anonymous_bytes()
-    for url in 150 * urls:
-        Callback(healthy.api, healthy.topic).add(url, timeout_ms=NEVER_MS)
+    for _ in range(150):
+        Callback(healthy.api, healthy.topic).add(hanging, timeout_ms=NEVER_MS)
+        # The wait gives those before it time to take all the room that they can.
+        Callback(healthy.api, healthy.topic).add(refusing).wait_for_attempts(1)
 
     healthy.add(endpoint.url).wait_until_idle()
     assert set(endpoint.bodies()) == bodies
