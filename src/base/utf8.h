@@ -2,6 +2,7 @@
 
 #include <boost/nowide/utf/utf.hpp>
 
+#include <string>
 #include <string_view>
 
 namespace settle {
@@ -18,5 +19,18 @@ inline size_t Utf8Prefix(std::string_view bytes) {
 }
 
 inline bool IsUtf8(std::string_view bytes) { return Utf8Prefix(bytes) == bytes.size(); }
+
+// With U+FFFD for each byte that is not UTF-8.
+inline std::string ValidUtf8(std::string text) {
+  if (IsUtf8(text)) return text;
+  std::string mended;
+  for (std::string_view rest = text;;) {
+    const size_t valid = Utf8Prefix(rest);
+    mended += rest.substr(0, valid);
+    if (valid == rest.size()) return mended;
+    mended += "\uFFFD";
+    rest.remove_prefix(valid + 1);
+  }
+}
 
 }  // namespace settle

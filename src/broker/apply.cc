@@ -227,6 +227,14 @@ struct Applier {
     }
   }
 
+  void operator()(const AlarmTold& told) const {
+    if (told.alarm) {
+      state.told_alarms[told.id] = *told.alarm;
+    } else {
+      state.told_alarms.erase(told.id);
+    }
+  }
+
   Reading& Touch(Group& group, TopicId topic) const {
     Reading& reading = group.readings[topic];
     reading.active_at = state.ages.uptime;

@@ -6,6 +6,7 @@
 
 #include "base/ids.h"
 #include "base/time.h"
+#include "broker/alarm.h"
 #include "broker/configs.h"
 #include "broker/rows.h"
 #include "broker/user.h"
@@ -245,13 +246,19 @@ struct UserSet {
   bool narrows = false;  // Someone can no longer do something that they could.
 };
 
+// What the topic of alarms has last been told of one.
+struct AlarmTold {
+  std::string id;
+  std::optional<Alarm> alarm;  // None if it has cleared.
+};
+
 using Change =
     std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed, RivalsNoted,
                  ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded, SentBack, QueuesLocked,
                  QueuesUnlocked, TransactionDecided, Parked, Unparked, Leased, LeaseChanged, Aged,
                  Trimmed, RegistryEntrySet, DrainingSet, KeySet, SourceSaved, SourceSettled,
                  TopicRelayed, WriteBackQueued, WrittenBack, CallbackSet, Attempted, LockSet,
-                 Audited, UserSet>;
+                 Audited, UserSet, AlarmTold>;
 
 std::string EncodeChange(const Change& change);
 std::optional<Change> DecodeChange(std::string_view bytes);

@@ -4,6 +4,7 @@
 
 #include "broker/filter.h"
 #include "broker/names.h"
+#include "broker/retention.h"
 #include "broker/topics.h"
 
 namespace settle::broker {
@@ -90,13 +91,8 @@ std::optional<QueueOffset> StartOfNewGroup(const State& state, const Rules& rule
   const Queue& queue = state.QueueAt(id);
   const bool young = queue.begin == 0 && state.last_message - queue.front < rules.young_queue_bytes;
   if (queue.end == 0 || young) return 0;
-  // Outbox rows have been kept for the first group to come.
-  const auto has_read = [id](const Group& group) {
-    return group.progress.contains(id) && !IsToolGroup(group.config.name);
-  };
-  if (state.topics.At(id.topic).relayed && std::ranges::none_of(state.groups.all(), has_read)) {
-    return queue.begin;
-  }
+  const bool relayed = state.topics.At(id.topic).relayed;
+  if (relayed && QueuesAwaitingGroup(state).contains(id)) return queue.begin;
   return std::nullopt;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "base/logging.h"
 #include "base/text.h"
@@ -19,7 +18,8 @@ class Holders {
     const Group* group = nullptr;
   };
 
-  Holders(const Decision& decision, const IsOnline& is_online) : state_(decision.state) {
+  Holders(const Decision& decision, const IsOnline& is_online)
+      : state_(decision.state), awaiting_group_(QueuesAwaitingGroup(state_)) {
     for (const Group& group : state_.groups.all()) {
       const bool may_forfeit = decision.headroom != Headroom::kEnough && !is_online(group);
       const Topic* retries = state_.topics.Find(RetryTopicOf(group.config.name));
@@ -37,21 +37,13 @@ class Holders {
   }
 
   [[nodiscard]] Laggard FindLaggard(QueueId queue) const {
-    if (AwaitsGroup(queue)) return {state_.QueueAt(queue).begin};
+    if (awaiting_group_.contains(queue)) return {state_.QueueAt(queue).begin};
     Laggard laggard{state_.QueueAt(queue).end};
     for (const Group* group : Of(firm_, queue)) {
       const std::optional<QueueOffset> needs = OldestNeededBy(state_, *group, queue);
       if (needs && *needs < laggard.needs) laggard = {*needs, group};
     }
     return laggard;
-  }
-
-  [[nodiscard]] bool AwaitsGroup(QueueId queue) const {
-    const auto holds = [&](const Group* group) {
-      return OldestNeededBy(state_, *group, queue).has_value();
-    };
-    return state_.topics.At(queue.topic).relayed && std::ranges::none_of(Of(firm_, queue), holds) &&
-           std::ranges::none_of(Abandoned(queue), holds);
   }
 
   [[nodiscard]] std::span<const Group* const> Abandoned(QueueId queue) const {
@@ -67,6 +59,7 @@ class Holders {
   }
 
   const State& state_;
+  std::set<QueueId> awaiting_group_;
   ByTopic firm_;
   ByTopic abandoned_;
 };
@@ -113,18 +106,35 @@ std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group
   return std::nullopt;
 }
 
-std::vector<const Topic*> TopicsAwaitingGroup(const State& state) {
-  std::set<TopicId> held;
-  for (const Group& group : state.groups.all()) {
-    for (const TopicId topic : std::views::keys(group.readings)) {
-      if (OldestNeededBy(state, group, {topic, 0})) held.insert(topic);
+std::set<QueueId> QueuesAwaitingGroup(const State& state) {
+  std::set<QueueId> queues;
+  for (const Topic& topic : state.topics.all()) {
+    if (!topic.relayed) continue;
+    for (int32_t number = 0; number < std::ssize(topic.queues); ++number) {
+      queues.insert({topic.id, number});
     }
   }
+  for (const Group& group : state.groups.all()) {
+    if (queues.empty()) break;
+    if (IsToolGroup(group.config.name)) continue;
+    for (const QueueId queue : std::views::keys(group.progress)) queues.erase(queue);
+  }
+  return queues;
+}
+
+std::vector<const Topic*> TopicsAwaitingGroup(const State& state) {
   std::vector<const Topic*> topics;
-  for (const Topic& topic : state.topics.all()) {
-    if (topic.relayed && !held.contains(topic.id)) topics.push_back(&topic);
+  for (const QueueId id : QueuesAwaitingGroup(state)) {
+    const Topic& topic = state.topics.At(id.topic);
+    const Queue& queue = topic.queues[id.number];
+    const bool listed = !topics.empty() && topics.back() == &topic;
+    if (!listed && queue.begin < queue.end) topics.push_back(&topic);
   }
   return topics;
+}
+
+Position PastRetention(const State& state, const Rules& rules, const Topic& topic) {
+  return state.ages.OlderThan(topic.config.retention.value_or(rules.retention));
 }
 
 std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline& is_online) {
@@ -136,8 +146,7 @@ std::vector<TrimBounds> FindTrimBounds(const Decision& decision, const IsOnline&
   std::vector<TrimBounds> all;
   for (const Topic& topic : state.topics.all()) {
     const TopicConfig& config = topic.config;
-    const Position past_retention =
-        state.ages.OlderThan(config.retention.value_or(decision.rules.retention));
+    const Position past_retention = PastRetention(state, decision.rules, topic);
     const Position past_cap = config.max_age ? state.ages.OlderThan(*config.max_age) : Position{};
     const double excess = ExcessShare(topic);
     for (int32_t number = 0; const Queue& queue : topic.queues) {

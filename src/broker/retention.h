@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -12,8 +13,15 @@ namespace settle::broker {
 // The first offset that the group has yet to finish. Nothing if it has no hold on the queue.
 std::optional<QueueOffset> OldestNeededBy(const State& state, const Group& group, QueueId queue);
 
-// The topics that have had outbox rows, but have no group. They keep every message until they do.
+// The queues of topics that have had outbox rows, in which no group has an offset yet. They keep
+// every message, and the first group to come starts at the oldest.
+std::set<QueueId> QueuesAwaitingGroup(const State& state);
+
+// The topics that have messages in such a queue.
 std::vector<const Topic*> TopicsAwaitingGroup(const State& state);
+
+// The topic's messages before this position are past its retention.
+Position PastRetention(const State& state, const Rules& rules, const Topic& topic);
 
 // How far one queue may be trimmed. The index has to say where that is.
 struct TrimBounds {

@@ -72,7 +72,7 @@ struct ParkedEntry {
     kOutOfRetries,
     kUndecided,   // A transaction that is out of checks.
     kMisrouted,   // Its queue's reader did not want it, but another member of the group did.
-    kMissed,      // An abandoned group lost messages to a full disk. There is no one message.
+    kMissed,      // A group lost its hold on old messages. There is no one message.
     kUnsendable,  // An outbox row. It is still in its table, so there is no message here.
     kKeyTaken,    // A transaction committed, but another body had taken its idempotency key.
     kSkipped,     // It held up its queue, and a person moved the group on.
@@ -114,6 +114,7 @@ enum class Action : uint8_t {
   kAddUser,
   kChangeUser,
   kRemoveUser,
+  kRelease,  // Moved a group past what only its being behind had kept.
 };
 
 struct AuditEntry {

@@ -98,6 +98,7 @@ struct State {
   std::map<std::string, Lock, std::less<>> locks;
   FencingToken last_token{};
   std::map<std::string, User, std::less<>> users;
+  std::map<std::string, Alarm> told_alarms;  // By id. See AlarmTold.
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

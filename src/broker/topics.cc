@@ -60,7 +60,7 @@ Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::
   SETTLE_TRY(CheckTopicName(name));
   const std::optional<std::string_view> owner = OwnerOfTopic(name);
   const bool expected = (owner && state.groups.Find(*owner) != nullptr) || name == kTraceTopic ||
-                        name == ReplyTopicOf(rules.cluster);
+                        name == kAlarmTopic || name == ReplyTopicOf(rules.cluster);
   if (!rules.auto_create && !expected) {
     return Fail(Code::kNoTopic, "topic '{}' does not exist, and auto_create is off", name);
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/amounts.h"
 #include "base/counted.h"
 #include "base/durations.h"
 #include "base/text.h"
@@ -41,26 +42,9 @@ std::string ValueText(const json::value& value, bool is_millis) {
   return list;
 }
 
-std::string SizeText(double bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  for (const char unit : {'K', 'M', 'G'}) {
-    bytes /= 1024;
-    if (bytes < 1024) return fmt::format("{:.1f} {}iB", bytes, unit);
-  }
-  return fmt::format("{:.1f} TiB", bytes / 1024);
-}
-
-std::string RoughTimeText(Duration time) {
-  if (time < 1s) return fmt::format("{}ms", time.count());
-  if (time < 1min) return fmt::format("{}s", time / 1s);
-  if (time < 1h) return fmt::format("{}m{}s", time / 1min, time % 1min / 1s);
-  if (time < 24h) return fmt::format("{}h{}m", time / 1h, time % 1h / 1min);
-  return fmt::format("{}d{}h", time / 24h, time % 24h / 1h);
-}
-
 std::string RoundedText(std::string_view name, const json::value& value) {
   if (value.is_int64()) {
-    if (name.ends_with("bytes")) return SizeText(static_cast<double>(value.get_int64()));
+    if (name.ends_with("bytes")) return SizeText(value.get_int64());
     if (name == "lag_ms" || name == "stalled_ms" || name == "uptime_ms") {
       return RoughTimeText(Duration(value.get_int64()));
     }

@@ -42,6 +42,8 @@ std::string_view NameOf(broker::Action action) {
       return "change_user";
     case broker::Action::kRemoveUser:
       return "remove_user";
+    case broker::Action::kRelease:
+      return "release";
   }
   return "unknown";
 }

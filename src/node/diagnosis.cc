@@ -162,6 +162,12 @@ GroupSummary SummaryOf(const Node& node, const broker::Group& group) {
   return {examined.lag, examined.findings.front().kind};
 }
 
+std::optional<Finding> LikeliestFinding(const Node& node, const broker::Group& group) {
+  Examination examined(node, group, kStuckAfter);
+  if (examined.findings.empty()) return std::nullopt;
+  return std::move(examined.findings.front());
+}
+
 void Diagnose(Node& node, const broker::Group& group, Duration stuck_after,
               std::function<void(const Result<std::vector<Finding>>&)> done) {
   using Confirmed = OneByOne<std::optional<Finding>>;

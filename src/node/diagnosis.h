@@ -43,6 +43,9 @@ struct GroupSummary {
 // From memory alone.
 GroupSummary SummaryOf(const Node& node, const broker::Group& group);
 
+// The same trouble, in words. It has no blocker.
+std::optional<Finding> LikeliestFinding(const Node& node, const broker::Group& group);
+
 // None if it is healthy. A queue is blocked if the group has stayed at one offset for
 // `stuck_after`. Calls `done` at once or from the loop.
 void Diagnose(Node& node, const broker::Group& group, Duration stuck_after,

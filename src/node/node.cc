@@ -32,7 +32,6 @@ void Node::Tick() {
   long_polls.Tick();
   lease_lines.Tick();
   key_sweep.Tick();
-  sources.Tick();
   locks.Tick();
   retention.Tick();
   backups.Tick();

@@ -25,15 +25,15 @@ Result<QueueOffsets> MoveGroup(const broker::Decision& decision, Offsets& offset
 
 }  // namespace
 
-void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTime time,
-                   OnQueueOffsets done) {
-  auto seek = [&ledger, ranges, time](size_t index, const OneByOne<QueueOffset>::Give& give) {
+void FindOffsets(Ledger& ledger, std::vector<store::QueueRange> ranges,
+                 std::function<bool(const store::IndexEntry&)> reached, OnQueueOffsets done) {
+  auto seek = [&ledger, ranges, reached = std::move(reached)](
+                  size_t index, const OneByOne<QueueOffset>::Give& give) {
     store::QueueRange range = ranges[index];
     const broker::Queue* queue = ledger.state().FindQueue(range.queue);
     if (queue == nullptr) return give(Fail(Code::kNoTopic, "the topic has been deleted"));
     range.begin = std::min(queue->begin, range.end);
-    ledger.store().messages().Seek(
-        range, [time](const store::IndexEntry& entry) { return entry.stored_at >= time; }, give);
+    ledger.store().messages().Seek(range, reached, give);
   };
   const size_t count = ranges.size();
   OneByOne<QueueOffset>::Run(
@@ -44,6 +44,12 @@ void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTi
         for (size_t i = 0; i < ranges.size(); ++i) by_queue[ranges[i].queue] = (*found)[i];
         done(by_queue);
       });
+}
+
+void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTime time,
+                   OnQueueOffsets done) {
+  const auto reached = [time](const store::IndexEntry& entry) { return entry.stored_at >= time; };
+  FindOffsets(ledger, std::move(ranges), reached, std::move(done));
 }
 
 void ResetGroup(Ledger& ledger, Offsets& offsets, GroupId group, QueueOffsets targets,

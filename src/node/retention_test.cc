@@ -163,5 +163,24 @@ TEST_F(RetentionTest, OnlyAFullDiskTakesFromAnAbandonedGroupAndItSaysWhatWasMiss
   EXPECT_THAT(note.detail, HasSubstr("offsets 0 to 0 of queue 0"));
 }
 
+TEST_F(RetentionTest, AStuckGroupKeepsItsHoldWhileItsMembersFindTheirWayBack) {
+  const auto passes_unharmed = [this](Duration time) {
+    machine.Pass(time, 5s);
+    return client.ListParked().empty();
+  };
+  Send("unread");
+  client.Join("stuck", {{"orders", "*"}});
+  PassDays(20);
+
+  CutPowerAndRestart();
+  machine.disk.SetCapacity(UsedBytes() + 400 * kKiB);
+  EXPECT_TRUE(passes_unharmed(100s));
+  client.Join("stuck", {{"orders", "*"}});
+  EXPECT_TRUE(passes_unharmed(30s));
+  client.Disconnect();
+  EXPECT_TRUE(passes_unharmed(100s));
+  EXPECT_FALSE(passes_unharmed(40s));
+}
+
 }  // namespace
 }  // namespace settle::node

@@ -153,6 +153,7 @@ void Sessions::Leave(const Peer& peer, std::string_view group) {
 void Sessions::Disconnect(const Peer& peer) {
   Session* session = FindIn(sessions_, &peer);
   if (session == nullptr) return;
+  for (const std::string& group : session->groups) dropped_at_[group] = ledger_.clock().Mono();
   while (!session->groups.empty()) Leave(peer, *session->groups.begin());
   sessions_.erase(&peer);
 }
@@ -161,6 +162,7 @@ void Sessions::Tick() {
   const MonoTime now = ledger_.clock().Mono();
   if (now - swept_at_ < 1s) return;
   swept_at_ = now;
+  erase_if(dropped_at_, [now](const auto& entry) { return now - entry.second >= kExpiry; });
   for (auto next = sessions_.begin(); next != sessions_.end();) {
     const auto& [peer, session] = *next++;
     if (now - session.heard_at > kExpiry) Disconnect(*peer);
@@ -180,9 +182,9 @@ const Member* Sessions::FindMember(const Peer& peer, std::string_view group) con
 
 broker::IsOnline Sessions::OnlineTest() const {
   return [this](const broker::Group& group) {
-    constexpr Duration kTimeToReturn = 40s;
-    return ledger_.clock().Mono() - started_at_ < kTimeToReturn ||
-           !MembersOf(group.config.name).empty();
+    const std::string& name = group.config.name;
+    return ledger_.clock().Mono() - started_at_ < kExpiry || dropped_at_.contains(name) ||
+           !MembersOf(name).empty();
   };
 }
 

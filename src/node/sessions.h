@@ -60,7 +60,8 @@ class Sessions {
   [[nodiscard]] std::span<const Member> MembersOf(std::string_view group) const;
   [[nodiscard]] const Member* FindMember(const Peer& peer, std::string_view group) const;
 
-  // Just after a start every group passes, since its members may have yet to send a heartbeat.
+  // A group also passes for kExpiry after a start, or after a member's connection has dropped. A
+  // stock client can take over a minute to return: 30 s to learn a route, and 30 s to a heartbeat.
   [[nodiscard]] broker::IsOnline OnlineTest() const;
 
   [[nodiscard]] bool HasFactions(std::string_view group) const { return split_.contains(group); }
@@ -89,6 +90,7 @@ class Sessions {
   std::map<const Peer*, Session> sessions_;
   NameMap<std::vector<Member>> groups_;
   std::set<std::string, std::less<>> split_;  // Groups with several factions, or their aftermath.
+  NameMap<MonoTime> dropped_at_;  // When each group last lost a member that had not left.
   uint64_t last_faction_ = 0;
   MonoTime started_at_ = ledger_.clock().Mono();
   MonoTime swept_at_;

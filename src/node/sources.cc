@@ -5,8 +5,6 @@
 #include <string_view>
 #include <utility>
 
-#include "base/logging.h"
-#include "broker/retention.h"
 #include "broker/row_keys.h"
 #include "wire/properties.h"
 
@@ -102,17 +100,9 @@ void Sources::Settle(broker::SourceId source) {
   }
 }
 
-void Sources::Tick() {
-  const MonoTime now = ledger_.clock().Mono();
-  if (ledger_.state().sources.size() == 0 || now - checked_at_ < 10s) return;
-  checked_at_ = now;
-  for (const broker::Topic* topic : broker::TopicsAwaitingGroup(ledger_.state())) {
-    if (!warned_of_.insert(topic->id).second) continue;
-    LogWarning(
-        "topic '{}' has outbox messages but no group, so they are all kept: start a consumer, or "
-        "add a callback",
-        topic->config.name);
-  }
+void Sources::Report(const std::string& name, SourceStatus status) {
+  status.reported_at = ledger_.clock().Mono();
+  statuses_[name] = std::move(status);
 }
 
 }  // namespace settle::node

@@ -20,6 +20,7 @@ struct SourceStatus {
   std::optional<Duration> oldest_pending;  // The age of the oldest row that is waiting.
   uint64_t sent = 0;                       // Since this process started.
   uint64_t parked = 0;
+  MonoTime reported_at;  // A relay that is well reports every few seconds.
 };
 
 // The outbox relay's way into the node. Each `done` is called from the loop or at once, and only
@@ -50,10 +51,8 @@ class Sources {
   // rows again first: that is what starts their keys' window afresh.
   void Settle(broker::SourceId source);
 
-  void Report(const std::string& name, SourceStatus status) { statuses_[name] = std::move(status); }
+  void Report(const std::string& name, SourceStatus status);
   [[nodiscard]] const std::map<std::string, SourceStatus>& statuses() const { return statuses_; }
-
-  void Tick();
 
  private:
   struct Batch;
@@ -64,8 +63,6 @@ class Sources {
   std::map<std::string, SourceStatus> statuses_;
   std::set<broker::SourceId> settled_;             // Those that have had no rows since.
   std::map<broker::SourceId, GroupId> callbacks_;  // As each relay last heard.
-  std::set<TopicId> warned_of_;
-  MonoTime checked_at_ = ledger_.clock().Mono();
 };
 
 }  // namespace settle::node
