@@ -21,6 +21,7 @@ Command CompletionCommand(const Command& program);
 // These call a server. `remote` must outlive them.
 Command OutboxCommand(Remote& remote);
 Command StatusCommand(Remote& remote);
+Command AlarmsCommand(Remote& remote);
 Command TopicCommand(Remote& remote);
 Command GroupCommand(Remote& remote);
 Command SendCommand(Remote& remote);

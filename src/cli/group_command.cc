@@ -108,37 +108,64 @@ std::string SeekText(const json::value& seek) {
                      MemberCount(seek, "repeated", "message"), MemberText(seek, "skipped"));
 }
 
-Command SeekCommand(const Remote& remote) {
-  const auto body = std::make_shared<json::object>();
+// A signed request that is previewed and confirmed first, unless it is given --yes or --preview.
+// `summary` makes a sentence of a reply, and `table` names the list that it has.
+Command PreviewedCommand(const Remote& remote, const ApiCommand& spec, const Members& body,
+                         std::string (*summary)(const json::value&), const Section& table) {
   const auto yes = std::make_shared<bool>();
-  const auto run = [&remote, body, yes](const Invocation& given) -> Status {
+  const auto run = [&remote, body, yes, summary, table](const Invocation& given) -> Status {
     if (!*yes && Member(*body, "preview") != true) {
       json::object trial = *body;
       trial["preview"] = true;
-      SETTLE_TRY(remote.Post(given.path, trial).map(SeekText).and_then(Confirm));
+      SETTLE_TRY(remote.Post(given.path, trial).map(summary).and_then(Confirm));
     }
-    SETTLE_ASSIGN(const json::value seek, remote.Post(given.path, *body));
-    given.Print(seek, [&] {
-      return fmt::format("{}{}{}\n", TableText(MemberList(seek, "queues"), {"queue", "from", "to"}),
-                         SeekText(seek),
-                         Member(seek, "applied") == true ? "" : " Nothing was changed.");
+    SETTLE_ASSIGN(const json::value reply, remote.Post(given.path, *body));
+    given.Print(reply, [&] {
+      const json::array& rows = MemberList(reply, table.member);
+      return fmt::format("{}{}{}\n", rows.empty() ? "" : TableText(rows, table.columns),
+                         summary(reply),
+                         Member(reply, "applied") == true ? "" : " Nothing was changed.");
     });
     return {};
   };
+  Command command = Signed(ReportCommand(spec, run), body);
+  command.options.insert(
+      command.options.begin(),
+      {SwitchMember("--preview", "Only say what it would do", body, "preview"), YesOption(*yes)});
+  return command;
+}
+
+Command SeekCommand(const Remote& remote) {
+  const auto body = std::make_shared<json::object>();
   Command command =
-      Signed(ReportCommand(OnNamed("group", "seek", "Move it to a time, to read again or to skip",
-                                   R"(  settle group seek billing --topic orders --to 2h --preview
+      PreviewedCommand(remote,
+                       OnNamed("group", "seek", "Move it to a time, to read again or to skip",
+                               R"(  settle group seek billing --topic orders --to 2h --preview
   settle group seek billing --topic orders --to 2027-01-04T14:30:00Z
   settle group seek billing --topic orders --to now --note 'a flood of test orders')",
-                                   "/seek"),
-                           run),
-             body);
+                               "/seek"),
+                       body, SeekText, {"queues", {"queue", "from", "to"}});
   command.options.insert(
       command.options.begin(),
       {Required(TextMember("--topic", "NAME", "The topic in which to move it", body, "topic")),
-       Required(TextMember("--to", "WHEN", std::string(kWhenHelp), body, "to")),
-       SwitchMember("--preview", "Only say what it would do", body, "preview"), YesOption(*yes)});
+       Required(TextMember("--to", "WHEN", std::string(kWhenHelp), body, "to"))});
   return command;
+}
+
+std::string ReleaseText(const json::value& release) {
+  if (MemberNumber(release, "messages") == 0) return "The group holds nothing past retention.";
+  return fmt::format("The group misses {} for good, and gives up its hold on about {}.",
+                     MemberCount(release, "messages", "message"), ShownText(release, "bytes"));
+}
+
+Command ReleaseGroupCommand(const Remote& remote) {
+  return PreviewedCommand(
+      remote,
+      OnNamed("group", "release", "Give up its unread messages past retention, to free the disk",
+              R"(  settle group release reports --preview
+  settle group release reports --note 'the disk is full')",
+              "/release"),
+      std::make_shared<json::object>(), ReleaseText, {"topics", {"topic", "messages", "bytes"}});
 }
 
 Command ShowGroupCommand(const Remote& remote) {
@@ -181,7 +208,7 @@ Command GroupCommand(Remote& remote) {
                        {"name", "kind", "state", "members", "topics", "lag", "out_per_second"},
                        {"lag", "members", "out_per_second"}),
            ShowGroupCommand(remote), DiagnoseCommand(remote), ParkCommand(remote),
-           SeekCommand(remote),
+           SeekCommand(remote), ReleaseGroupCommand(remote),
            CatalogCreate(remote, "group",
                          "  settle group create billing --max-retries 5 --retry 1s,30s,10m",
                          GroupOptions),

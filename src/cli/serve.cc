@@ -21,6 +21,7 @@
 #include "remoting/connection.h"
 #include "store/rocks_database.h"
 #include "store/threads.h"
+#include "watch/watcher.h"
 
 namespace settle::cli {
 namespace {
@@ -89,6 +90,7 @@ class Server {
     for (const OutboxSettings& outbox : settings_.outboxes) relays_->Start(outbox.config);
     loop_.Every(node::Node::kTickPeriod, [this] {
       node_->Tick();
+      watcher_->Tick();
       callbacks_->Tick();
     });
     loop_.Every(net::StreamPool::kSweepPeriod, [this] {
@@ -156,15 +158,25 @@ class Server {
     callbacks_.emplace(*node_, GuardOwnPorts(endpoint.advertised_address),
                        descriptors_.for_callbacks);
     remoting_.emplace(*node_, std::move(endpoint));
+    OpenWatcher();
     OpenHttp();
     return {};
+  }
+
+  void OpenWatcher() {
+    watcher_.emplace(*node_, settings_.alarm_after);
+    watcher_->metrics.Add([this](watch::Exposition& out) {
+      out.Gauge("settle_connections", "Open connections.").Add(streams_.size());
+      out.Gauge("settle_connections_limit", "The most that it takes.")
+          .Add(descriptors_.for_clients);
+    });
   }
 
   void OpenHttp() {
     const auto complete = [this](broker::NewCallback added, std::string_view retry) {
       return callback::Complete(std::move(added), retry, callbacks_->guard());
     };
-    http_.emplace(*node_, complete, settings_.http_hosts);
+    http_.emplace(*node_, *watcher_, complete, settings_.http_hosts);
     http_->takes_credentials_in_the_clear = settings_.plaintext == Plaintext::kAll;
     if (settings_.advertise) http_->allowed_hosts.push_back(settings_.advertise->host);
   }
@@ -221,6 +233,7 @@ class Server {
   std::unique_ptr<Disk> disk_;
   std::unique_ptr<store::DatabaseEngine> databases_;
   std::unique_ptr<node::Node> node_;
+  std::optional<watch::Watcher> watcher_;
   std::optional<outbox::Relays> relays_;
   std::optional<remoting::Service> remoting_;
   std::optional<http::Service> http_;

@@ -78,10 +78,11 @@ Status ReadPlaintext(std::string_view text, Settings& into) {
   return {};
 }
 
-Status ReadRetention(std::string_view text, Settings& into) {
-  const std::optional<Duration> retention = ParseDuration(text);
-  if (!retention) return MustBe(text, kDurationForms);
-  into.retention = *retention;
+template <Duration Settings::* kMember>
+Status ReadTime(std::string_view text, Settings& into) {
+  const std::optional<Duration> time = ParseDuration(text);
+  if (!time) return MustBe(text, kDurationForms);
+  into.*kMember = *time;
   return {};
 }
 
@@ -125,7 +126,10 @@ constexpr auto kSettings = std::to_array<Setting>({
      }},
     {"retention", ValueType::kText, "TIME",
      "How long messages are kept at least, unless their topic says otherwise (default: 72h)",
-     ReadRetention},
+     ReadTime<&Settings::retention>},
+    {"alarm_after", ValueType::kText, "TIME",
+     "A message or outbox row that waits this long raises an alarm (default: 5m)",
+     ReadTime<&Settings::alarm_after>},
     {"max_connections", ValueType::kNumber, "N", "Open connections at most (default: 10000)",
      [](std::string_view text, Settings& into) {
        return ReadNumber(text, 1, 1'000'000, into.max_connections);

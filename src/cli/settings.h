@@ -47,6 +47,7 @@ struct Settings {
   bool auto_create = true;
   uint64_t new_groups_replay_mib = 8192;
   Duration retention = 72h;
+  Duration alarm_after = 5min;
   size_t max_connections = 10'000;
   std::vector<OutboxSettings> outboxes;
 };

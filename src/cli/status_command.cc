@@ -1,29 +1,39 @@
-#include <iostream>
+#include <set>
 
-#include "cli/api_commands.h"
 #include "cli/commands.h"
-#include "cli/printing.h"
+#include "cli/health.h"
 
 namespace settle::cli {
 namespace {
 
 namespace json = boost::json;
 
-// As monitoring plugins give them.
-enum class Health : uint8_t { kFine, kNeedsAttention, kCritical, kUnknown };
-
 struct Concern {
   Health health{};
   std::string text;
 };
 
+// The alarms, and then what is wrong but has yet to raise one.
 std::vector<Concern> ConcernsIn(const json::value& status) {
   std::vector<Concern> concerns;
-  if (Member(Member(status, "disk"), "accepts_sends") != true) {
-    concerns.push_back({Health::kCritical, "The disk is full, so sends are refused."});
+  std::set<std::string> told_groups;
+  std::set<std::string> told_outboxes;
+  for (const json::value& alarm : MemberList(status, "alarms")) {
+    const Health health = HealthOf(alarm);
+    if (health == Health::kFine) continue;
+    concerns.push_back({health, MemberText(alarm, "detail") + ' ' + MemberText(alarm, "cure")});
+    told_groups.insert(MemberText(alarm, "group"));
+    told_outboxes.insert(MemberText(alarm, "outbox"));
+  }
+  for (const json::value& outbox : MemberList(status, "failing_outboxes")) {
+    if (told_outboxes.contains(MemberText(outbox, "name"))) continue;
+    concerns.push_back({Health::kNeedsAttention,
+                        fmt::format("Outbox '{}' is failing: {}", MemberText(outbox, "name"),
+                                    MemberText(outbox, "error"))});
   }
   const json::array& stuck = MemberList(status, "stuck_groups");
   for (const json::value& group : stuck) {
+    if (told_groups.contains(MemberText(group, "name"))) continue;
     concerns.push_back(
         {Health::kNeedsAttention,
          fmt::format("Group '{0}' is stuck ({1}), {2} behind: settle group diagnose '{0}'",
@@ -34,11 +44,6 @@ std::vector<Concern> ConcernsIn(const json::value& status) {
     concerns.push_back(
         {Health::kNeedsAttention, fmt::format("{} groups are stuck in all: settle group list",
                                               MemberText(status, "stuck_group_count"))});
-  }
-  if (MemberNumber(status, "parked") > 0) {
-    concerns.push_back({Health::kNeedsAttention,
-                        fmt::format("{} parked: settle parked list",
-                                    MemberCount(status, "parked", "entry is", "entries are"))});
   }
   return concerns;
 }
@@ -64,31 +69,19 @@ std::string StatusText(const json::value& status, const std::vector<Concern>& co
   return shown;
 }
 
+Health ReportStatus(const Invocation& given, const json::value& status) {
+  const std::vector<Concern> concerns = ConcernsIn(status);
+  given.Print(status, [&] { return StatusText(status, concerns); });
+  return concerns.empty() ? Health::kFine : std::ranges::max(concerns, {}, &Concern::health).health;
+}
+
 }  // namespace
 
 Command StatusCommand(Remote& remote) {
-  const auto health = std::make_shared<Health>();
-  Command command =
-      ReportCommand({"status", "Sum up the server, and say what needs attention",
-                     "  settle status\n  settle status --json | jq .lag", "/v1/status"},
-                    [&remote, health](const Invocation& given) -> Status {
-                      SETTLE_ASSIGN(const json::value status, remote.Get(given.path));
-                      const std::vector<Concern> concerns = ConcernsIn(status);
-                      for (const Concern& concern : concerns)
-                        *health = std::max(*health, concern.health);
-                      given.Print(status, [&] { return StatusText(status, concerns); });
-                      return {};
-                    });
-  command.footer.insert(
-      0,
-      "The exit status is 0 if all is well, 1 if something needs attention, 2 if it "
-      "is critical,\nand 3 if the server gives no answer.\n\n");
-  command.run_for_status = [health, run = command.run]() -> Result<int> {
-    const Status answered = run();
-    if (!answered) std::cerr << "settle: " << ForTerminal(answered.error().message) << '\n';
-    return static_cast<int>(answered ? *health : Health::kUnknown);
-  };
-  return remote.WithServerOption(std::move(command));
+  return HealthCommand(remote,
+                       {"status", "Sum up the server, and say what needs attention",
+                        "  settle status\n  settle status --json | jq .lag", "/v1/status"},
+                       ReportStatus);
 }
 
 }  // namespace settle::cli

@@ -53,7 +53,8 @@ void RunScript(std::string_view script) {
   node::FakeMachine machine;
   machine.config.store.tail_bytes = 1 * kMiB;
   SETTLE_CHECK(machine.Start());
-  Service service{machine.node(), [](broker::NewCallback added, auto) { return added; }};
+  watch::Watcher watcher(machine.node(), /*alarm_after=*/1s);
+  Service service{machine.node(), watcher, [](broker::NewCallback added, auto) { return added; }};
   net::StreamPool pool(machine.loop(), {});
   const auto connect = [&] {
     net::FakePeer peer(machine.loop());
@@ -80,6 +81,7 @@ void RunScript(std::string_view script) {
     peer.Send(route < routes.size() ? RequestFor(routes[route], line) : RawRequest(line));
     // Some requests meet others that are still under way.
     if (count % 3 != 0) machine.Pass(400ms, 400ms);
+    watcher.Tick();
   }
   machine.Pass(20s, 10s);
   pool.CloseAll();

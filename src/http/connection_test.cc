@@ -28,7 +28,8 @@ class Connections : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_TRUE(machine.Start());
-    service.emplace(machine.node());
+    watcher.emplace(machine.node(), /*alarm_after=*/5min);
+    service.emplace(machine.node(), *watcher);
     pool.emplace(machine.loop(), net::StreamLimits());
   }
 
@@ -56,6 +57,7 @@ class Connections : public testing::Test {
   }
 
   node::FakeMachine machine;
+  std::optional<watch::Watcher> watcher;
   std::optional<Service> service;
   std::optional<net::StreamPool> pool;
 };

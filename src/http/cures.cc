@@ -1,3 +1,5 @@
+#include "http/cures.h"
+
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
@@ -12,15 +14,6 @@
 
 namespace settle::http {
 namespace {
-
-json::object CureRequest(std::string_view label, std::string_view method, std::string_view path,
-                         std::string_view name, json::object body) {
-  const std::string segment = boost::urls::encode(name, boost::urls::unreserved_chars);
-  return {{"label", label},
-          {"method", method},
-          {"path", fmt::format(fmt::runtime(path), segment)},
-          {"body", std::move(body)}};
-}
 
 // The one request that cures it, if there is one.
 std::optional<json::object> CureFor(const broker::State& state, std::string_view group,
@@ -77,6 +70,15 @@ json::object SeekJson(bool applied, const node::Seek& seek) {
 }
 
 }  // namespace
+
+json::object CureRequest(std::string_view label, std::string_view method, std::string_view path,
+                         std::string_view name, json::object body) {
+  const std::string segment = boost::urls::encode(name, boost::urls::unreserved_chars);
+  return {{"label", label},
+          {"method", method},
+          {"path", fmt::format(fmt::runtime(path), segment)},
+          {"body", std::move(body)}};
+}
 
 Status HandleDiagnose(Call& call) {
   const Duration stuck_after = call.fields.Millis("stuck_after_ms").value_or(node::kStuckAfter);

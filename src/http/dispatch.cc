@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "http/authentication.h"
@@ -52,13 +53,21 @@ Result<Fields> FieldsOf(const Route& route, const Request& request, const Target
               Quoted(target.query.front().first));
 }
 
+// Probes and scrapers come under whatever name their platform has for the server.
+std::span<const std::string> HostsAllowedFor(const Target& target, const Service& service) {
+  static const std::array<std::string, 1> any = {"*"};
+  const std::string_view only = target.path.size() == 1 ? target.path[0] : std::string_view();
+  if (only == "healthz" || only == "readyz" || only == "metrics") return any;
+  return service.allowed_hosts;
+}
+
 // Fails for whatever needs no look at the state.
 tl::expected<bool, Response> Admit(Connection& connection, const Request& request) {
   const auto refuse = [](const Problem& problem) { return tl::unexpected(ToResponse(problem)); };
   const Result<Target> target = Target::Parse(request.target);
   if (!target) return refuse({target.error()});
-  const Status guarded =
-      CheckNotFromOtherSite(request, target->authority, connection.service().allowed_hosts);
+  const Status guarded = CheckNotFromOtherSite(request, target->authority,
+                                               HostsAllowedFor(*target, connection.service()));
   if (!guarded) return refuse({guarded.error()});
   const Route* route = FindRoute(request.method, *target);
   if (route == nullptr) return tl::unexpected(RefuseUnrouted(request, *target));

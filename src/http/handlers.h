@@ -61,6 +61,16 @@ Status HandleDiscardParked(Call& call);
 // status.cc
 Status HandleShowStatus(Call& call);
 
+// monitoring.cc
+Status HandleHealth(Call& call);
+Status HandleReadiness(Call& call);
+Status HandleMetrics(Call& call);
+Status HandleShowHistory(Call& call);
+
+// alarms.cc
+Status HandleListAlarms(Call& call);
+Status HandleReleaseHold(Call& call);
+
 // topics.cc
 Status HandleListTopics(Call& call);
 Status HandleShowTopic(Call& call);

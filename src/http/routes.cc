@@ -67,6 +67,13 @@ std::span<const Route> AllRoutes() {
       {"GET",    "/v1/groups/{group}/diagnosis",              kQuery,    kMonitor, HandleDiagnose},
       {"POST",   "/v1/groups/{group}/park",                   kJsonBody, kAdmin,   HandleParkBlocker},
       {"POST",   "/v1/groups/{group}/seek",                   kJsonBody, kAdmin,   HandleSeek},
+      {"POST",   "/v1/groups/{group}/release",               kJsonBody, kAdmin,   HandleReleaseHold},
+
+      {"GET",    "/healthz",                                 kQuery,    kAnyone,  HandleHealth},
+      {"GET",    "/readyz",                                  kQuery,    kAnyone,  HandleReadiness},
+      {"GET",    "/metrics",                                 kQuery,    kMonitor, HandleMetrics},
+      {"GET",    "/v1/alarms",                               kQuery,    kMonitor, HandleListAlarms},
+      {"GET",    "/v1/history",                              kQuery,    kMonitor, HandleShowHistory},
 
       {"GET",    "/v1/messages",                              kQuery,    kAdmin,   HandleFindMessages},
       {"GET",    "/v1/messages/{position}",                   kQuery,    kAdmin,   HandleShowMessage},

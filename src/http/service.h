@@ -9,6 +9,7 @@
 #include "http/logins.h"
 #include "http/response.h"
 #include "node/node.h"
+#include "watch/watcher.h"
 
 namespace settle::http {
 
@@ -20,6 +21,7 @@ using CompleteCallback =
 // What all connections share. It must outlive them, or they must have closed.
 struct Service {
   node::Node& node;
+  watch::Watcher& watcher;
   CompleteCallback complete_callback;
   std::vector<std::string> allowed_hosts;  // See guards.h.
   ResponseWriter writer;

@@ -1,5 +1,6 @@
 #include "base/times.h"
 #include "broker/names.h"
+#include "http/alarms.h"
 #include "http/catalogs.h"
 #include "http/group_json.h"
 #include "http/handlers.h"
@@ -50,6 +51,14 @@ void AddGroupTotals(json::object& shown, const node::Node& node) {
   shown["stuck_groups"] = std::move(rows);
 }
 
+json::array FailingOutboxes(const node::Sources& sources) {
+  json::array failing;
+  for (const auto& [name, status] : sources.statuses()) {
+    if (!status.error.empty()) failing.push_back({{"name", name}, {"error", status.error}});
+  }
+  return failing;
+}
+
 }  // namespace
 
 // It does not wait at the gate, so that it answers while the disk is full or stalled.
@@ -74,6 +83,10 @@ Status HandleShowStatus(Call& call) {
                    {"accepts_sends", node.ledger.store().headroom() == Headroom::kEnough}};
   AddTopicTotals(shown, state);
   AddGroupTotals(shown, node);
+  shown["failing_outboxes"] = FailingOutboxes(node.sources);
+  json::array alarms = AlarmsJson(call.connection().service().watcher.alarms);
+  shown["alarm_count"] = alarms.size();
+  shown["alarms"] = std::move(alarms);
   call.Send({.body = ToText(shown)}, Timing::kAtOnce);
   return {};
 }
