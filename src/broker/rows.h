@@ -114,7 +114,8 @@ enum class Action : uint8_t {
   kAddUser,
   kChangeUser,
   kRemoveUser,
-  kRelease,  // Moved a group past what only its being behind had kept.
+  kRelease,       // Moved a group past what only its being behind had kept.
+  kChangeBroker,  // Stopped or allowed its sends, or changed the registry.
 };
 
 struct AuditEntry {

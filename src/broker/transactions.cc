@@ -17,18 +17,6 @@ std::string_view ProducerGroupOf(const wire::Message& half) {
   return wire::FindProperty(half.properties, wire::property::kProducerGroup);
 }
 
-Status CheckVerdict(const Verdict& verdict, const wire::StoredMessage& half) {
-  if (verdict.stamp != StampOf(half.message)) {
-    return Fail(Code::kConflict, "position {} holds the half message of another transaction",
-                Raw(verdict.half));
-  }
-  if (verdict.producer_group != ProducerGroupOf(half.message)) {
-    return Fail(Code::kForbidden, "the transaction at position {} is not of producer group {}",
-                Raw(verdict.half), Quoted(verdict.producer_group));
-  }
-  return {};
-}
-
 // The key that the half is to take, if it has one.
 Result<std::optional<SendKey>> KeyOfHalf(const Decision& decision,
                                          const wire::StoredMessage& half) {
@@ -91,13 +79,24 @@ void CheckTransaction(const Decision& decision, Producers& producers, const Chec
   }
 }
 
+Status CheckVerdict(const State& state, const Verdict& verdict, const wire::Message& half) {
+  SETTLE_TRY(verdict.by ? CheckSignature(*verdict.by)
+                        : Caller::Named(state, verdict.user).Check(Right::Kind::kSend, half.topic));
+  if (verdict.stamp != StampOf(half)) {
+    return Fail(Code::kConflict, "position {} holds the half message of another transaction",
+                Raw(verdict.half));
+  }
+  if (verdict.producer_group != ProducerGroupOf(half)) {
+    return Fail(Code::kForbidden, "the transaction at position {} is not of producer group {}",
+                Raw(verdict.half), Quoted(verdict.producer_group));
+  }
+  return {};
+}
+
 Status EndTransaction(const Decision& decision, const Verdict& verdict,
                       const wire::StoredMessage& half, const OpenTransaction& open,
                       const ParkedEntry* parked) {
-  const Caller producer = Caller::Named(decision.state, verdict.user);
-  SETTLE_TRY(verdict.by ? CheckSignature(*verdict.by)
-                        : producer.Check(Right::Kind::kSend, half.message.topic));
-  SETTLE_TRY(CheckVerdict(verdict, half));
+  SETTLE_TRY(CheckVerdict(decision.state, verdict, half.message));
   const auto key = verdict.commit ? KeyOfHalf(decision, half) : std::nullopt;
   if (!key && key.error().code != Code::kMismatch) return Fail(key.error());
 

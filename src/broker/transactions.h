@@ -37,8 +37,12 @@ struct Verdict {
   std::string user;  // If a producer's: who must be able to send to the topic, if there are users.
 };
 
+// Fails unless the verdict is about this message, and is from a person or from a producer of its
+// group who may send to its topic.
+Status CheckVerdict(const State& state, const Verdict& verdict, const wire::Message& half);
+
 // Decides a transaction that is still open. `parked` is its entry, if `open` says that it has one.
-// Fails unless the verdict is about this message, and comes from its producer group.
+// Fails as CheckVerdict() does.
 Status EndTransaction(const Decision& decision, const Verdict& verdict,
                       const wire::StoredMessage& half, const OpenTransaction& open,
                       const ParkedEntry* parked);

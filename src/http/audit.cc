@@ -44,6 +44,8 @@ std::string_view NameOf(broker::Action action) {
       return "remove_user";
     case broker::Action::kRelease:
       return "release";
+    case broker::Action::kChangeBroker:
+      return "change_broker";
   }
   return "unknown";
 }

@@ -1,6 +1,5 @@
 #include "http/catalogs.h"
 
-#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include <cmath>
@@ -72,16 +71,6 @@ json::object AttributesJson(const broker::Attributes& attributes) {
   json::object shown;
   for (const auto& [name, value] : attributes) shown[name] = value;
   return shown;
-}
-
-std::string DifferenceText(const json::object& before, const json::object& after) {
-  std::vector<std::string> changes;
-  for (const auto& [name, value] : after) {
-    if (before.at(name) == value) continue;
-    changes.push_back(fmt::format("{}: {} -> {}", std::string_view(name),
-                                  json::serialize(before.at(name)), json::serialize(value)));
-  }
-  return fmt::to_string(fmt::join(changes, "; "));
 }
 
 }  // namespace settle::http

@@ -65,7 +65,4 @@ Status EditAttributes(Fields& fields, Config& config) {
   return {};
 }
 
-// For the audit trail: the members that differ, as "name: old -> new".
-std::string DifferenceText(const json::object& before, const json::object& after);
-
 }  // namespace settle::http

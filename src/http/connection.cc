@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/logging.h"
+#include "broker/caller.h"
 #include "http/routes.h"
 
 namespace settle::http {
@@ -34,6 +35,7 @@ Connection::Progress Connection::Consume(std::string_view input) {
     reader_.Release();
   }
   if (!finished_ && (serving_ || backed_up())) PauseAndWatch();
+  NoteIfAnonymous();
   return {consumed};
 }
 
@@ -95,6 +97,11 @@ void Connection::OnRightsLost(std::string_view user) {
   if (serving_ && reply_.empty() && user == user_) {
     Close({Code::kUnavailable, "its user has changed"});
   }
+  NoteIfAnonymous();
+}
+
+void Connection::NoteIfAnonymous() {
+  SetAnonymous(broker::Caller::Named(service_.node.ledger.state(), user_).must_log_in());
 }
 
 void Connection::OnClosed(const Error& why) {

@@ -51,6 +51,7 @@ class Connection final : public net::Stream, public node::Peer {
 
   // Returns false if the request must be offered again later.
   bool Serve(const Request& request, size_t size);
+  void NoteIfAnonymous();
   void ReleaseReply();
   void CarryOn();
 

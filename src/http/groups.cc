@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "base/counted.h"
 #include "broker/names.h"
 #include "http/audit.h"
 #include "http/catalogs.h"
 #include "http/group_json.h"
 #include "http/handlers.h"
+#include "node/administration.h"
 
 namespace settle::http {
 namespace {
@@ -85,29 +85,15 @@ Status HandleChangeGroup(Call& call) {
   if (group->callback && group->config.enabled && !config.enabled) {
     return Fail(Code::kConflict, "group '{}' is a callback: pause it instead", config.name);
   }
-  const std::string changes = DifferenceText(GroupSettings(group->config), GroupSettings(config));
-  const auto decide = [&](const broker::Decision& decision) -> Status {
-    SETTLE_TRY(broker::SaveGroup(decision, config));
-    if (!changes.empty()) Audit(decision, by, broker::Action::kChangeGroup, config.name, changes);
-    return {};
-  };
-  SETTLE_TRY(ledger.Decide(decide));
+  SETTLE_TRY(node::SaveGroup(call.node(), config, by));
   ReplyWithGroup(call, *group, nullptr);
   return {};
 }
 
 Status HandleDeleteGroup(Call& call) {
   SETTLE_ASSIGN(const Signature by, ReadSignature(call));
-  node::Node& node = call.node();
-  const std::string name(call.Part("group"));
-  SETTLE_ASSIGN(const broker::Group* group, NamedGroup(node.ledger.state(), name));
-  const std::string unread = Counted(node::SummaryOf(node, *group).lag, "unread message");
-  const auto decide = [&](const broker::Decision& decision) -> Status {
-    SETTLE_TRY(broker::DeleteGroup(decision, name));
-    Audit(decision, by, broker::Action::kDeleteGroup, name, unread);
-    return {};
-  };
-  SETTLE_TRY(node.ledger.Decide(decide));
+  SETTLE_TRY(NamedGroup(call.node().ledger.state(), call.Part("group")));
+  SETTLE_TRY(node::DeleteGroup(call.node(), call.Part("group"), by));
   call.Reply({});
   return {};
 }

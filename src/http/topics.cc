@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "base/counted.h"
 #include "base/times.h"
 #include "broker/names.h"
 #include "http/audit.h"
 #include "http/catalogs.h"
 #include "http/handlers.h"
+#include "node/administration.h"
 #include "node/diagnosis.h"
 #include "node/progress.h"
 
@@ -167,30 +167,15 @@ Status HandleChangeTopic(Call& call) {
   broker::TopicConfig config = topic->config;
   SETTLE_TRY(EditTopicConfig(call.fields, config));
   SETTLE_ASSIGN(const Signature by, ReadSignature(call));
-  const std::string changes = DifferenceText(TopicSettings(ledger.rules(), topic->config),
-                                             TopicSettings(ledger.rules(), config));
-  const auto decide = [&](const broker::Decision& decision) -> Status {
-    SETTLE_TRY(broker::SaveTopic(decision, config));
-    if (!changes.empty()) Audit(decision, by, broker::Action::kChangeTopic, config.name, changes);
-    return {};
-  };
-  SETTLE_TRY(ledger.Decide(decide));
+  SETTLE_TRY(node::SaveTopic(call.node(), config, by));
   ReplyWithTopic(call, *topic);
   return {};
 }
 
 Status HandleDeleteTopic(Call& call) {
   SETTLE_ASSIGN(const Signature by, ReadSignature(call));
-  node::Node& node = call.node();
-  const std::string name(call.Part("topic"));
-  SETTLE_ASSIGN(const broker::Topic* topic, NamedTopic(node.ledger.state(), name));
-  const std::string lost = Counted(node::HoldingOf(*topic).messages, "message");
-  const auto decide = [&](const broker::Decision& decision) -> Status {
-    SETTLE_TRY(broker::DeleteTopic(decision, name, node.sessions.OnlineTest()));
-    Audit(decision, by, broker::Action::kDeleteTopic, name, lost);
-    return {};
-  };
-  SETTLE_TRY(node.ledger.Decide(decide));
+  SETTLE_TRY(NamedTopic(call.node().ledger.state(), call.Part("topic")));
+  SETTLE_TRY(node::DeleteTopic(call.node(), call.Part("topic"), by));
   call.Reply({});
   return {};
 }

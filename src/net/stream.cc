@@ -43,6 +43,10 @@ void Stream::Charge(int64_t bytes) {
   Account();
 }
 
+void Stream::SetAnonymous(bool anonymous) {
+  if (std::exchange(anonymous_, anonymous) != anonymous && open()) pool_.Classify(*this);
+}
+
 void Stream::Finish() {
   finishing_ = true;
   quiet_for_ = 0;
@@ -179,7 +183,7 @@ void Stream::Sweep() {
   if (finishing_ && output_.empty() && quiet_for_ > limits.finish_sweeps) {
     return Close({Code::kUnavailable, "finished"});
   }
-  if (quiet_for_ > (pool_.silent_.contains(id_) ? limits.first_frame_sweeps : limits.idle_sweeps)) {
+  if (quiet_for_ > (silent_ ? limits.first_frame_sweeps : limits.idle_sweeps)) {
     return Close(
         {Code::kForbidden, std::string(output_.empty() ? kIdleReason : "it did not read")});
   }

@@ -39,6 +39,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // A stream that is charged past the pool's limit for one stream is closed.
   void Charge(int64_t bytes);
 
+  // Whether the peer has yet to prove who it is, where that is asked. If so, a full pool may close
+  // the stream to make room. Requires: it has been added to the pool.
+  void SetAnonymous(bool anonymous);
+
   // Ends the stream once its output has gone. Closing with input unread would reset the connection
   // and could destroy that output, so input is dropped until the peer closes or time runs out.
   void Finish();
@@ -90,6 +94,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   uint64_t id_;
   Address local_;
   Address peer_;
+  bool silent_ = true;  // It has not yet sent a whole frame.
+  bool anonymous_ = false;
 
   std::string input_;
   size_t frame_size_ = 0;  // Of the unfinished frame in input_, if known.

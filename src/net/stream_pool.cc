@@ -9,9 +9,9 @@ StreamPool::StreamPool(Loop& loop, StreamLimits limits) : loop_(loop), limits_(l
 
 void StreamPool::Add(const std::shared_ptr<Stream>& stream) {
   streams_.emplace(stream->id_, stream);
-  silent_.insert(stream->id_);
+  Classify(*stream);
   if (streams_.size() > limits_.streams) {
-    streams_.at(*silent_.begin())
+    streams_.at(strangers_.FirstToGo())
         ->Close({Code::kForbidden, fmt::format("{} connections are open", limits_.streams)});
   }
   stream->AwaitInput();
@@ -35,15 +35,23 @@ size_t StreamPool::ReadAllowance() const {
 void StreamPool::Remove(Stream& stream) {
   buffered_ -= std::exchange(stream.accounted_, 0);
   starved_.erase({stream.frame_size_, stream.id_});
-  silent_.erase(stream.id_);
+  strangers_.Remove(stream.peer_, stream.id_);
   Unreserve(stream);
   // The caller may be one of the stream's own methods.
   loop_.Post([kept = std::move(streams_.extract(stream.id_).mapped())] {});
 }
 
 void StreamPool::OnFrame(Stream& stream) {
-  silent_.erase(stream.id_);
+  if (std::exchange(stream.silent_, false)) Classify(stream);
   Unreserve(stream);
+}
+
+void StreamPool::Classify(const Stream& stream) {
+  if (stream.silent_ || stream.anonymous_) {
+    strangers_.Add(stream.peer_, stream.id_);
+  } else {
+    strangers_.Remove(stream.peer_, stream.id_);
+  }
 }
 
 void StreamPool::Reserve(Stream& stream) {

@@ -10,6 +10,7 @@
 #include "base/pages.h"
 #include "base/tasks.h"
 #include "base/units.h"
+#include "net/strangers.h"
 #include "net/stream.h"
 
 namespace settle::net {
@@ -41,8 +42,8 @@ class StreamPool {
   // `loop` must run nothing once the pool is destroyed.
   StreamPool(Loop& loop, StreamLimits limits);
 
-  // Starts reading. A full pool first closes the oldest stream that has yet to send a frame, which
-  // may be this one.
+  // Starts reading. A full pool first closes a stream that is anonymous or has yet to send a frame,
+  // which may be this one.
   void Add(const std::shared_ptr<Stream>& stream);
 
   // Comes before the pool is destroyed, since a stream may outlive it.
@@ -61,6 +62,7 @@ class StreamPool {
   [[nodiscard]] size_t ReadAllowance() const;
   void Remove(Stream& stream);
   void OnFrame(Stream& stream);
+  void Classify(const Stream& stream);
   void Reserve(Stream& stream);
   void Unreserve(Stream& stream);
   void AdmitStarved();
@@ -72,7 +74,7 @@ class StreamPool {
   Pages read_buffer_{256 * kKiB};
   uint64_t last_id_ = 0;
   std::map<uint64_t, std::shared_ptr<Stream>> streams_;
-  std::set<uint64_t> silent_;                      // Have not yet sent a whole frame.
+  Strangers strangers_;
   std::set<std::pair<size_t, uint64_t>> starved_;  // Frame size, and the stream that waits for it.
   std::vector<std::shared_ptr<Stream>> to_flush_;
   size_t buffered_ = 0;

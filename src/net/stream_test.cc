@@ -432,6 +432,32 @@ TEST_F(FullPool, ClosesTheOldestSilentStream) {
   EXPECT_EQ(pool.size(), kLimits.streams);
 }
 
+TEST_F(FullPool, ClosesAnAnonymousStreamHoweverBusy) {
+  Probe& proved = Open();
+  proved.SetAnonymous(true);
+  proved.SetAnonymous(false);
+  Probe& anonymous = Open();
+  anonymous.SetAnonymous(true);
+  while (pool.size() < kLimits.streams) Open();
+  EXPECT_TRUE(Open().open());
+  EXPECT_EQ(anonymous.fate, "8 connections are open");
+  EXPECT_TRUE(proved.open());
+}
+
+TEST(Strangers, AFloodDisplacesItselfAndEqualsGoByAge) {
+  const Address client = Address::Parse("192.0.2.9", 1).value();
+  const Address flood = Address::Parse("192.0.2.1", 1).value();
+  Strangers strangers;
+  strangers.Add(client, 1);
+  strangers.Add(flood, 2);
+  strangers.Add(flood.WithPort(2), 3);
+  EXPECT_EQ(strangers.FirstToGo(), 2);
+  strangers.Remove(flood, 2);
+  EXPECT_EQ(strangers.FirstToGo(), 1);
+  strangers.Remove(client, 1);
+  EXPECT_EQ(strangers.FirstToGo(), 3);
+}
+
 TEST_F(FullPool, RefusesANewStreamRatherThanCloseOneInUse) {
   while (pool.size() < kLimits.streams) Open();
   EXPECT_EQ(OpenSilent().fate, "8 connections are open");

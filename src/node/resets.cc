@@ -1,29 +1,8 @@
 #include "node/resets.h"
 
-#include "node/lookups.h"
 #include "node/one_by_one.h"
 
 namespace settle::node {
-namespace {
-
-Result<QueueOffsets> MoveGroup(const broker::Decision& decision, Offsets& offsets, GroupId id,
-                               QueueOffsets targets, bool may_skip) {
-  SETTLE_ASSIGN(const broker::Group* group, FindAgain(decision.state, id));
-  QueueOffsets moves;
-  for (auto& [queue, target] : targets) {
-    SETTLE_TRY(FindAgain(decision.state, id, queue));
-    const std::optional<QueueOffset> reached = offsets.Find(*group, queue);
-    if (!may_skip && reached && *reached < target) {
-      target = *reached;
-    } else {
-      moves.emplace(queue, target);
-    }
-  }
-  if (!moves.empty()) SETTLE_TRY(offsets.Impose(decision, *group, moves));
-  return targets;
-}
-
-}  // namespace
 
 void FindOffsets(Ledger& ledger, std::vector<store::QueueRange> ranges,
                  std::function<bool(const store::IndexEntry&)> reached, OnQueueOffsets done) {
@@ -50,14 +29,6 @@ void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTi
                    OnQueueOffsets done) {
   const auto reached = [time](const store::IndexEntry& entry) { return entry.stored_at >= time; };
   FindOffsets(ledger, std::move(ranges), reached, std::move(done));
-}
-
-void ResetGroup(Ledger& ledger, Offsets& offsets, GroupId group, QueueOffsets targets,
-                bool may_skip, OnQueueOffsets done) {
-  ledger.DecideWhenRoom([&offsets, group, targets = std::move(targets), may_skip,
-                         done = std::move(done)](const broker::Decision& decision) {
-    done(MoveGroup(decision, offsets, group, targets, may_skip));
-  });
 }
 
 }  // namespace settle::node

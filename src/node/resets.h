@@ -22,10 +22,4 @@ void FindOffsets(Ledger& ledger, std::vector<store::QueueRange> ranges,
 void FindOffsetsAt(Ledger& ledger, std::vector<store::QueueRange> ranges, WallTime time,
                    OnQueueOffsets done);
 
-// Imposes the targets, and gives where the group now is in those queues. Unless it `may_skip`, it
-// stays wherever it is short of its target. `done` may be called at once, and must wait at the
-// gate.
-void ResetGroup(Ledger& ledger, Offsets& offsets, GroupId group, QueueOffsets targets,
-                bool may_skip, OnQueueOffsets done);
-
 }  // namespace settle::node

@@ -2,7 +2,6 @@
 
 #include "base/counted.h"
 #include "node/progress.h"
-#include "node/resets.h"
 
 namespace settle::node {
 namespace {
@@ -35,6 +34,23 @@ Result<Seek> CarryOutSeek(const broker::Decision& decision, Node& node, GroupId 
   return seek;
 }
 
+Result<QueueOffsets> CarryOutReset(const broker::Decision& decision, Node& node, GroupId id,
+                                   QueueOffsets targets, bool may_skip,
+                                   const broker::Signature& by) {
+  QueueOffsets moves;
+  for (auto& [queue, target] : targets) {
+    SETTLE_ASSIGN(const Seat seat, FindAgain(decision.state, id, queue));
+    const std::optional<QueueOffset> reached = node.offsets.Find(seat.group, queue);
+    if (!may_skip && reached && *reached < target) {
+      target = *reached;
+    } else {
+      moves.emplace(queue, target);
+    }
+  }
+  if (!moves.empty()) SETTLE_TRY(CarryOutSeek(decision, node, id, moves, by));
+  return targets;
+}
+
 }  // namespace
 
 void SeekGroup(Node& node, const broker::Group& group, const broker::Topic& topic, WallTime time,
@@ -55,6 +71,15 @@ void SeekGroup(Node& node, const broker::Group& group, const broker::Topic& topi
                     done(CarryOutSeek(decision, node, id, *targets, *by));
                   });
                 });
+}
+
+void ResetGroup(Node& node, GroupId group, QueueOffsets targets, bool may_skip,
+                broker::Signature by, OnQueueOffsets done) {
+  node.ledger.DecideWhenRoom([&node, group, targets = std::move(targets), may_skip,
+                              by = std::move(by),
+                              done = std::move(done)](const broker::Decision& decision) {
+    done(CarryOutReset(decision, node, group, targets, may_skip, by));
+  });
 }
 
 }  // namespace settle::node

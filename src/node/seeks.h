@@ -6,6 +6,7 @@
 
 #include "broker/audit.h"
 #include "node/node.h"
+#include "node/resets.h"
 
 namespace settle::node {
 
@@ -26,5 +27,10 @@ struct Seek {
 // gate.
 void SeekGroup(Node& node, const broker::Group& group, const broker::Topic& topic, WallTime time,
                std::optional<broker::Signature> by, std::function<void(const Result<Seek>&)> done);
+
+// Moves a group to the targets, which are in one topic, and gives where it now is in those queues.
+// Unless it `may_skip`, it stays wherever it is short of its target. `done` is as above.
+void ResetGroup(Node& node, GroupId group, QueueOffsets targets, bool may_skip,
+                broker::Signature by, OnQueueOffsets done);
 
 }  // namespace settle::node

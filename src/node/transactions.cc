@@ -1,5 +1,6 @@
 #include "node/transactions.h"
 
+#include "broker/caller.h"
 #include "broker/row_keys.h"
 
 namespace settle::node {
@@ -60,12 +61,18 @@ Status Transactions::Decide(const broker::Decision& decision, Ending& ending,
 
 void Transactions::CompareWithOutcome(const EndingPtr& ending) {
   const std::string key = broker::OutcomeKey(ending->verdict.half);
-  const auto compare = [this, ending, key](auto&, const store::Rows& rows, auto&) -> Status {
+  const auto compare = [this, ending, key](const broker::Decision& decision,
+                                           const store::Rows& rows, const Loaded& half) -> Status {
     const broker::Verdict& verdict = ending->verdict;
     const std::string* row = rows.Find(key);
-    if (row == nullptr) {
+    // Once the half has been cleaned away, nothing says whose the transaction was.
+    const bool may_know_any =
+        verdict.by ||
+        broker::Caller::Named(decision.state, verdict.user).May(broker::Right::Kind::kAdmin);
+    if (row == nullptr || !(half || may_know_any)) {
       return Fail(Code::kNotFound, "there is no transaction at position {}", Raw(verdict.half));
     }
+    if (half && !verdict.by) SETTLE_TRY(CheckVerdict(decision.state, verdict, half->message));
     SETTLE_ASSIGN(const bool committed, broker::DecodeRow<bool>(*row));
     if (committed == verdict.commit) return {};
     if (verdict.by) {
@@ -73,13 +80,14 @@ void Transactions::CompareWithOutcome(const EndingPtr& ending) {
                   committed ? "committed" : "rolled back");
     }
     const std::string text = fmt::format(
-        "a producer tried to {} the transaction at position {}, which was {}; that stands",
+        "{} tried to {} the transaction at position {}, which was {}; that stands",
+        verdict.user.empty() ? "a producer" : fmt::format("a producer of user '{}'", verdict.user),
         verdict.commit ? "commit" : "roll back", Raw(verdict.half),
         committed ? "committed" : "rolled back");
     conflicts_.Report(Conflicts::Kind::kContradictedTransaction, verdict.producer_group, text);
     return Fail(Code::kConflict, "{}", text);
   };
-  fetcher_.Add({{key}, std::nullopt, compare, ending->done});
+  fetcher_.Add({{key}, ending->verdict.half, compare, ending->done});
 }
 
 }  // namespace settle::node

@@ -87,6 +87,8 @@ Status HandleSetConsumeMode(Call& call) {
     SETTLE_ASSIGN(const broker::Group* group, broker::UseGroup(decision, request.group));
     SETTLE_ASSIGN(const broker::Topic* topic, broker::UseTopic(decision, request.topic));
     decision.journal.Record(broker::ConsumeModeSet{group->id, topic->id, request.mode == "POP"});
+    Audit(decision, call.signature(), broker::Action::kChangeGroup, request.group,
+          fmt::format("reads topic '{}' by {}", request.topic, request.mode));
     return {};
   }));
   node.sessions.NotifyMembers(request.group);

@@ -97,6 +97,10 @@ Call::Call(Connection& connection, const wire::Frame& frame, Timing timing)
       fields(frame.header.fields),
       caller(node().ledger.state(), nullptr) {}
 
+broker::Signature Call::signature() const {
+  return {caller.user() != nullptr ? std::string(caller.name()) : connection().peer().IpText()};
+}
+
 Later Call::Defer(size_t bytes) const {
   constexpr size_t kUsualBytes = 640;
   return std::make_shared<DeferredResponder>(*this, kUsualBytes + bytes);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "broker/audit.h"
 #include "broker/caller.h"
 #include "remoting/connection.h"
 #include "wire/fields.h"
@@ -49,6 +50,9 @@ class Call : public Responder {
 
   // `bytes` is the memory kept for the request meanwhile, beyond the usual.
   [[nodiscard]] Later Defer(size_t bytes = 0) const;
+
+  // For the audit trail: the user, or on a server with none, the caller's address.
+  [[nodiscard]] broker::Signature signature() const;
 
   const wire::Header& header;
   std::string_view body;

@@ -41,6 +41,7 @@ Connection::Progress Connection::Consume(std::string_view input) {
       Pause();
     }
   }
+  NoteIfAnonymous();
   return progress;
 }
 
@@ -111,6 +112,10 @@ void Connection::NoteUser(std::string_view name) {
   if (std::ranges::find(users_, name) == users_.end()) users_.emplace_back(name);
 }
 
+void Connection::NoteIfAnonymous() {
+  SetAnonymous(users_.empty() && !service_.node.ledger.state().users.empty());
+}
+
 HmacSha1& Connection::KeyFor(std::string_view secret) {
   if (!key_ || key_->key() != secret) key_.emplace(std::string(secret));
   return *key_;
@@ -118,7 +123,7 @@ HmacSha1& Connection::KeyFor(std::string_view secret) {
 
 // The client dials again, and gets back whatever it may still have.
 void Connection::OnRightsLost(std::string_view user) {
-  if (std::ranges::find(users_, user) == users_.end()) return;
+  if (std::ranges::find(users_, user) == users_.end()) return NoteIfAnonymous();
   Close({Code::kUnavailable, "its user has changed"});
 }
 

@@ -85,6 +85,7 @@ class Connection final : public net::Stream, public node::Peer {
   bool Take(std::string_view bytes);
   void SendRequest(wire::RequestCode code, int32_t flags, std::span<const wire::Field> fields,
                    std::string_view body);
+  void NoteIfAnonymous();
   void ReleaseOldestHeld();
   void ChargeForHeld();
   void CarryOn();

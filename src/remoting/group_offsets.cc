@@ -3,6 +3,27 @@
 #include "remoting/seat.h"
 
 namespace settle::remoting {
+namespace {
+
+// Some consumers commit in this way too, so a plain step forward leaves no audit row.
+Status SetOffsetForTool(const broker::Decision& decision, const Call& call, const node::Seat& seat,
+                        QueueOffset offset) {
+  node::Offsets& offsets = call.node().offsets;
+  const QueueOffset before = offsets.Find(seat.group, seat.queue).value_or(offset);
+  const bool imposed = offsets.Imposed(seat.group, seat.queue).has_value();
+  offsets.Flush(decision);
+  SETTLE_TRY(imposed ? offsets.Impose(decision, seat.group, {{seat.queue, offset}})
+                     : offsets.Commit(seat.group, seat.queue, offset, /*rewinds=*/true));
+  offsets.Flush(decision);
+  if (offset < before || (imposed && offset != before)) {
+    Audit(decision, call.signature(), broker::Action::kSeek, seat.group.config.name,
+          fmt::format("topic '{}': queue {} from offset {} to {}", seat.topic.config.name,
+                      seat.queue.number, before, offset));
+  }
+  return {};
+}
+
+}  // namespace
 
 Status HandleCommitOffset(Call& call) {
   const auto offset = call.fields.Number<int64_t>("commitOffset");
@@ -13,16 +34,14 @@ Status HandleCommitOffset(Call& call) {
   const bool by_operator =
       !call.is_one_way() && call.header.language != "GO" &&
       node.sessions.FindMember(call.connection(), seat.group.config.name) == nullptr;
-  if (!by_operator) {
-    SETTLE_TRY(node.pulls.Commit(call.connection(), seat, offset));
-  } else if (node.offsets.Imposed(seat.group, seat.queue)) {
+  if (by_operator) {
     SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
-      return node.offsets.Impose(decision, seat.group, {{seat.queue, offset}});
+      return SetOffsetForTool(decision, call, seat, offset);
     }));
   } else {
-    SETTLE_TRY(node.offsets.Commit(seat.group, seat.queue, offset, /*rewinds=*/true));
+    SETTLE_TRY(node.pulls.Commit(call.connection(), seat, offset));
+    if (!call.is_one_way()) SETTLE_TRY(node.offsets.Flush());
   }
-  if (!call.is_one_way()) SETTLE_TRY(node.offsets.Flush());
   call.Reply();
   return {};
 }

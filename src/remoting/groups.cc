@@ -1,5 +1,4 @@
-#include "broker/groups.h"
-
+#include "node/administration.h"
 #include "remoting/config_tables.h"
 #include "remoting/handlers.h"
 #include "remoting/reports.h"
@@ -42,11 +41,9 @@ Result<broker::GroupConfig> EditedGroup(const broker::State& state, const wire::
   return config;
 }
 
-Status SaveEditedGroup(node::Ledger& ledger, const Result<broker::GroupConfig>& config) {
+Status SaveEditedGroup(const Call& call, const Result<broker::GroupConfig>& config) {
   if (!config) return Fail(config.error());
-  SETTLE_TRY(ledger.Decide([&config](const broker::Decision& decision) {
-    return broker::SaveGroup(decision, *config);
-  }));
+  SETTLE_TRY(node::SaveGroup(call.node(), *config, call.signature()));
   return {};
 }
 
@@ -64,23 +61,23 @@ Json GroupJson(const broker::GroupConfig& config) {
 }  // namespace
 
 Status HandlePutGroup(Call& call) {
-  node::Ledger& ledger = call.node().ledger;
+  const node::Ledger& ledger = call.node().ledger;
   const auto read = [&](const wire::JsonObject& json) { return EditedGroup(ledger.state(), json); };
   SETTLE_ASSIGN(const auto config, wire::ReadJsonBody(call.body, read));
-  SETTLE_TRY(SaveEditedGroup(ledger, config));
+  SETTLE_TRY(SaveEditedGroup(call, config));
   call.Reply();
   return {};
 }
 
 Status HandlePutGroups(Call& call) {
-  node::Ledger& ledger = call.node().ledger;
+  const node::Ledger& ledger = call.node().ledger;
   SETTLE_ASSIGN(const boost::json::value document, wire::ParseJsonBody(call.body));
   Status parsed;
   const auto groups = wire::JsonObject(document, parsed).Objects("groupConfigList");
   SETTLE_TRY(parsed);
   for (size_t i = 0; i < groups.size(); ++i) {
     const Result<broker::GroupConfig> config = EditedGroup(ledger.state(), groups[i]);
-    const Status saved = parsed ? SaveEditedGroup(ledger, config) : parsed;
+    const Status saved = parsed ? SaveEditedGroup(call, config) : parsed;
     if (!saved) return Fail(InList(saved.error(), i));
   }
   call.Reply();
@@ -90,8 +87,7 @@ Status HandlePutGroups(Call& call) {
 Status HandleDeleteGroup(Call& call) {
   const std::string_view group = call.fields.Text("groupName");
   SETTLE_TRY(call.fields.status());
-  SETTLE_TRY(call.node().ledger.Decide(
-      [group](const broker::Decision& decision) { return broker::DeleteGroup(decision, group); }));
+  SETTLE_TRY(node::DeleteGroup(call.node(), group, call.signature()));
   call.Reply();
   return {};
 }

@@ -10,9 +10,14 @@ Status SetEntry(Call& call, std::optional<std::string> value) {
   const broker::RegistryEntrySet set{std::string(call.fields.Text("namespace")),
                                      std::string(call.fields.Text("key")), std::move(value)};
   SETTLE_TRY(call.fields.status());
-  SETTLE_TRY(call.node().ledger.Decide([&set](const broker::Decision& decision) {
-    return broker::SetRegistryEntry(decision, set);
-  }));
+  const auto decide = [&](const broker::Decision& decision) -> Status {
+    SETTLE_TRY(broker::SetRegistryEntry(decision, set));
+    Audit(decision, call.signature(), broker::Action::kChangeBroker, decision.rules.broker,
+          fmt::format("{} key {} of namespace {}", set.value ? "set" : "removed", Quoted(set.key),
+                      Quoted(set.space)));
+    return {};
+  };
+  SETTLE_TRY(call.node().ledger.Decide(decide));
   call.Reply();
   return {};
 }

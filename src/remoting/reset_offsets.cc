@@ -1,5 +1,5 @@
 #include "node/progress.h"
-#include "node/resets.h"
+#include "node/seeks.h"
 #include "node/topic_list.h"
 #include "remoting/handlers.h"
 #include "remoting/reports.h"
@@ -14,6 +14,7 @@ struct ResetRequest {
   int32_t queue = -1;       // Negative for all.
   QueueOffset offset = -1;  // In that one queue, instead of the time.
   bool may_skip = false;
+  broker::Signature by;
 };
 
 // The C client wants the table as an array.
@@ -32,22 +33,16 @@ Json ResetJson(const broker::Rules& rules, std::string_view topic,
   return Json::Object({{"offsetTable", table}});
 }
 
-Result<Json> ResetBroadcasters(node::Node& node, const ResetRequest& request,
-                               const node::QueueOffsets& targets) {
-  if (!request.may_skip) {
-    return Fail(Code::kInvalid, "the server does not know where a broadcast group is: use force");
-  }
-  SETTLE_TRY(node.moves.TellBroadcasters(request.group, request.topic, targets));
-  return ResetJson(node.ledger.rules(), request.topic, targets);
-}
-
 void ResetTo(node::Node& node, const ResetRequest& request,
              const Result<node::QueueOffsets>& targets, const OnReport& done) {
   if (!targets) return done(Fail(targets.error()));
   const Result<const broker::Group*> group = FindGroup(node.ledger.state(), request.group);
   if (!group) return done(Fail(group.error()));
-  if ((*group)->broadcast) return done(ResetBroadcasters(node, request, *targets));
-  node::ResetGroup(node.ledger, node.offsets, (*group)->id, *targets, request.may_skip,
+  if ((*group)->broadcast && !request.may_skip) {
+    return done(
+        Fail(Code::kInvalid, "the server does not know where a broadcast group is: use force"));
+  }
+  node::ResetGroup(node, (*group)->id, *targets, request.may_skip, request.by,
                    [&node, topic = request.topic, done](const auto& reached) {
                      if (!reached) return done(Fail(reached.error()));
                      done(ResetJson(node.ledger.rules(), topic, *reached));
@@ -106,7 +101,8 @@ Status HandleResetOffsets(Call& call) {
                        .topic = std::string(in.Text("topic")),
                        .timestamp = in.Number<int64_t>("timestamp"),
                        .queue = in.OptionalNumber<int32_t>("queueId").value_or(-1),
-                       .offset = in.OptionalNumber<int64_t>("offset").value_or(-1)};
+                       .offset = in.OptionalNumber<int64_t>("offset").value_or(-1),
+                       .by = call.signature()};
   // Tools that name one queue never set the flag.
   request.may_skip = in.Flag("isForce", false) || request.queue >= 0;
   SETTLE_TRY(in.status());

@@ -29,7 +29,12 @@ Status SetDraining(Call& call, bool draining, std::string_view count_field) {
     return Fail(Code::kNotFound, "there is no broker {}: this one is '{}'", Quoted(name),
                 ledger.rules().broker);
   }
-  SETTLE_TRY(ledger.Record(broker::DrainingSet{draining}));
+  SETTLE_TRY(ledger.Decide([&](const broker::Decision& decision) {
+    decision.journal.Record(broker::DrainingSet{draining});
+    Audit(decision, call.signature(), broker::Action::kChangeBroker, std::string(name),
+          draining ? "its routes offer no queue to write" : "its routes offer queues to write");
+    return Status();
+  }));
   call.Reply(
       {{count_field, wire::Digits(node::ListTopics(ledger.state(), ledger.rules()).size())}});
   return {};

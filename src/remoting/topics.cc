@@ -1,5 +1,4 @@
-#include "broker/topics.h"
-
+#include "node/administration.h"
 #include "node/topic_list.h"
 #include "remoting/config_tables.h"
 #include "remoting/handlers.h"
@@ -33,12 +32,12 @@ std::vector<TopicEdit> ReadTopicEdits(const wire::JsonObject& body) {
   return edits;
 }
 
-Status EditTopic(node::Ledger& ledger, const TopicEdit& edit) {
+Status EditTopic(const Call& call, const TopicEdit& edit) {
   if (edit.perm < 0 || edit.perm > kMostPerm) {
     return Fail(Code::kInvalid, "perm is {}, but must be 2 (write), 4 (read) or 6 (both)",
                 edit.perm);
   }
-  const broker::Topic* existing = ledger.state().topics.Find(edit.name);
+  const broker::Topic* existing = call.node().ledger.state().topics.Find(edit.name);
   broker::TopicConfig config = existing != nullptr ? existing->config : broker::TopicConfig();
   config.name = edit.name;
   config.read_queues = edit.read_queues;
@@ -48,8 +47,7 @@ Status EditTopic(node::Ledger& ledger, const TopicEdit& edit) {
   config.automatic = false;
   config.ordered = edit.ordered;
   for (const auto& attribute : edit.attributes) SETTLE_TRY(EditAttribute(config, attribute));
-  SETTLE_TRY(ledger.Decide(
-      [&config](const broker::Decision& decision) { return broker::SaveTopic(decision, config); }));
+  SETTLE_TRY(node::SaveTopic(call.node(), config, call.signature()));
   return {};
 }
 
@@ -77,7 +75,7 @@ Status HandlePutTopic(Call& call) {
     const std::string_view name = TakeUntil(value, "=");
     edit.attributes.push_back(ReadAttributeEdit(name, value));
   }
-  SETTLE_TRY(EditTopic(call.node().ledger, edit));
+  SETTLE_TRY(EditTopic(call, edit));
   call.Reply();
   return {};
 }
@@ -85,7 +83,7 @@ Status HandlePutTopic(Call& call) {
 Status HandlePutTopics(Call& call) {
   SETTLE_ASSIGN(const auto edits, wire::ReadJsonBody(call.body, ReadTopicEdits));
   for (size_t i = 0; i < edits.size(); ++i) {
-    const Status saved = EditTopic(call.node().ledger, edits[i]);
+    const Status saved = EditTopic(call, edits[i]);
     if (!saved) return Fail(InList(saved.error(), i));
   }
   call.Reply();
@@ -95,10 +93,7 @@ Status HandlePutTopics(Call& call) {
 Status HandleDeleteTopic(Call& call) {
   const std::string_view topic = call.fields.Text("topic");
   SETTLE_TRY(call.fields.status());
-  node::Node& node = call.node();
-  SETTLE_TRY(node.ledger.Decide([&](const broker::Decision& decision) {
-    return broker::DeleteTopic(decision, topic, node.sessions.OnlineTest());
-  }));
+  SETTLE_TRY(node::DeleteTopic(call.node(), topic, call.signature()));
   call.Reply();
   return {};
 }

@@ -186,6 +186,48 @@ def test_only_a_sender_to_its_topic_is_asked_about_a_transaction_or_decides_it(a
     assert other.server_requests == []
     owner.demand(verdict)
 
+    owner.demand(verdict)
+    contradiction = replace(verdict, fields=verdict.fields | {"commitOrRollback": 12})
+    assert is_refused(other, verdict)
+    assert is_refused(other, contradiction)
+    assert is_refused(
+        owner, replace(verdict, fields=contradiction.fields | {"producerGroup": "framed"})
+    )
+    assert "that stands" not in admin.server.log
+    assert "user 'owner'" in owner.call(contradiction).remark
+    assert "that stands" in admin.server.log
+
+
+def test_only_those_with_the_right_to_a_group_can_bring_it_into_conflict(admin):
+    def join(user, tags):
+        consumer = requests.consumer({TOPIC: tags})
+        return user.connect().call(requests.heartbeat("one id", consumer)).code
+
+    assert join(admin.add("app", *CONSUMING), "paid") == Result.SUCCESS
+    assert join(admin.add("outsider", "read:*", "group:other"), "other") == Result.NO_PERMISSION
+    assert GROUP not in admin.server.log
+
+    assert join(admin, "other") == Result.SUCCESS
+    assert "filter 'orders' by both" in admin.server.log
+
+
+@pytest.mark.parametrize("over_http", [False, True])
+def test_anonymous_connections_past_the_limit_keep_no_user_out(unstarted, over_http):
+    admin = start_secured(unstarted, "--max-connections", 20)
+    early = admin.connect()
+    early.send(b"before")
+    admin.api.get("/v1/users")
+
+    for _ in range(60):
+        if over_http:
+            assert api_with(unstarted).call("GET", "/v1/users").status == 401
+        else:
+            assert unstarted.connect().route()
+
+    admin.connect().send(b"meanwhile")
+    assert early.read_bodies() == [b"before", b"meanwhile"]
+    admin.api.get("/v1/users")
+
 
 def test_a_token_lasts_until_it_is_removed_or_expires(unstarted, admin):
     admin.add("app", "send:*")
