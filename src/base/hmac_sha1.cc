@@ -1,44 +1,57 @@
 #include "base/hmac_sha1.h"
 
-#include <openssl/core_names.h>
-#include <openssl/evp.h>
+#include <openssl/sha.h>
 
-#include "base/check.h"
+#include <algorithm>
+#include <utility>
+
+// OpenSSL 3's own HMAC allocates and wipes two contexts for each text, which adds a third to the
+// cost of signing a send. Its older calls let a context be copied by value.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 namespace settle {
 namespace {
 
-EVP_MAC_CTX* NewHmacContext() {
-  const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> hmac(
-      EVP_MAC_fetch(nullptr, OSSL_MAC_NAME_HMAC, nullptr), EVP_MAC_free);
-  SETTLE_CHECK(hmac != nullptr);
-  return EVP_MAC_CTX_new(hmac.get());
+HmacSha1::Digest FinishSha1(SHA_CTX context, std::initializer_list<std::string_view> parts) {
+  for (const std::string_view part : parts) SHA1_Update(&context, part.data(), part.size());
+  HmacSha1::Digest digest{};
+  SHA1_Final(reinterpret_cast<unsigned char*>(digest.data()), &context);
+  return digest;
+}
+
+// As in RFC 2104.
+SHA_CTX StartWithKey(std::string_view key, char pad) {
+  SHA_CTX context;
+  SHA1_Init(&context);
+  std::array<char, SHA_CBLOCK> block{};
+  if (key.size() > block.size()) {
+    std::ranges::copy(FinishSha1(context, {key}), block.begin());
+  } else {
+    std::ranges::copy(key, block.begin());
+  }
+  for (char& byte : block) byte = static_cast<char>(byte ^ pad);
+  SHA1_Update(&context, block.data(), block.size());
+  return context;
 }
 
 }  // namespace
 
-HmacSha1::HmacSha1(std::string key)
-    : key_(std::move(key)), context_(NewHmacContext(), EVP_MAC_CTX_free) {
-  std::string digest = OSSL_DIGEST_NAME_SHA1;
-  const std::array parameters = {
-      OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, digest.data(), 0),
-      OSSL_PARAM_construct_end()};
-  SETTLE_CHECK(EVP_MAC_init(context_.get(), reinterpret_cast<const unsigned char*>(key_.data()),
-                            key_.size(), parameters.data()) == 1);
-}
+#pragma GCC diagnostic pop
 
-HmacSha1::Digest HmacSha1::Of(std::initializer_list<std::string_view> parts) {
-  // With no key, it starts again from the last one.
-  SETTLE_CHECK(EVP_MAC_init(context_.get(), nullptr, 0, nullptr) == 1);
-  for (const std::string_view part : parts) {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(part.data());
-    SETTLE_CHECK(EVP_MAC_update(context_.get(), bytes, part.size()) == 1);
-  }
-  Digest digest{};
-  size_t size = 0;
-  SETTLE_CHECK(EVP_MAC_final(context_.get(), reinterpret_cast<unsigned char*>(digest.data()), &size,
-                             digest.size()) == 1);
-  return digest;
+struct HmacSha1::Starts {
+  SHA_CTX inner;
+  SHA_CTX outer;
+};
+
+HmacSha1::HmacSha1(std::string key)
+    : key_(std::move(key)),
+      starts_(
+          std::make_shared<Starts>(Starts{StartWithKey(key_, 0x36), StartWithKey(key_, 0x5c)})) {}
+
+HmacSha1::Digest HmacSha1::Of(std::initializer_list<std::string_view> parts) const {
+  const Digest inner = FinishSha1(starts_->inner, parts);
+  return FinishSha1(starts_->outer, {{inner.data(), inner.size()}});
 }
 
 }  // namespace settle

@@ -21,7 +21,10 @@ Stream::Stream(StreamPool& pool, std::unique_ptr<Socket> socket)
       peer_(socket_->peer()) {}
 
 std::string& Stream::Output() {
-  if (!std::exchange(flush_due_, true)) pool_.FlushSoon(shared_from_this());
+  if (!std::exchange(flush_due_, true)) {
+    pool_.LendSpare(output_);
+    pool_.FlushSoon(shared_from_this());
+  }
   return output_;
 }
 
@@ -158,6 +161,7 @@ void Stream::Flush() {
     });
     return Account();
   }
+  pool_.KeepAsSpare(output_);
   Free(output_);
   output_sent_ = 0;
   flush_due_ = false;

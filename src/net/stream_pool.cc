@@ -81,6 +81,19 @@ void StreamPool::Account(Stream& stream, size_t bytes) {
   }
 }
 
+void StreamPool::LendSpare(std::string& output) {
+  if (spares_.empty()) return;
+  output.swap(spares_.back());
+  spares_.pop_back();
+}
+
+void StreamPool::KeepAsSpare(std::string& output) {
+  constexpr size_t kLargestSpare = 512 * kKiB;
+  if (spares_.size() == limits_.spare_buffers || output.capacity() > kLargestSpare) return;
+  output.clear();
+  spares_.emplace_back().swap(output);
+}
+
 void StreamPool::FlushSoon(std::shared_ptr<Stream> stream) {
   to_flush_.push_back(std::move(stream));
   if (to_flush_.size() > 1) return;

@@ -28,6 +28,10 @@ struct StreamLimits {
   size_t buffer_bytes = 96 * kMiB;
   size_t charge_bytes_per_stream = 32 * kMiB;
 
+  // Output buffers that are kept for reuse, beyond those budgets. Unless the allocator has been
+  // told to keep its heap, it gives large ones back to the system after each write.
+  size_t spare_buffers = 0;
+
   int first_frame_sweeps = 30;
   int frame_sweeps = 60;
   int idle_sweeps = 120;
@@ -67,6 +71,8 @@ class StreamPool {
   void Unreserve(Stream& stream);
   void AdmitStarved();
   void Account(Stream& stream, size_t bytes);
+  void LendSpare(std::string& output);
+  void KeepAsSpare(std::string& output);
   void FlushSoon(std::shared_ptr<Stream> stream);
 
   Loop& loop_;
@@ -77,6 +83,7 @@ class StreamPool {
   Strangers strangers_;
   std::set<std::pair<size_t, uint64_t>> starved_;  // Frame size, and the stream that waits for it.
   std::vector<std::shared_ptr<Stream>> to_flush_;
+  std::vector<std::string> spares_;
   size_t buffered_ = 0;
   size_t reserved_ = 0;
 };

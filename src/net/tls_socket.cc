@@ -61,6 +61,7 @@ Result<size_t> TlsSocket::Read(std::span<char> into) {
     NoteOutcome(result);
   }
   established_ = established_ || SSL_is_init_finished(ssl_.get()) == 1;
+  held_by_ssl_ = EstimateHeldBySsl();
   WriteCiphertext();
   AwaitRoom();
   may_have_more_ = filled == into.size() || failure_;
@@ -110,8 +111,9 @@ void TlsSocket::WriteCiphertext() {
 }
 
 void TlsSocket::NoteOutcome(int result) {
+  if (result == 1) return;
   const int error = SSL_get_error(ssl_.get(), result);
-  if (error == SSL_ERROR_NONE || error == SSL_ERROR_WANT_READ) return;
+  if (error == SSL_ERROR_WANT_READ) return;
   if (error == SSL_ERROR_ZERO_RETURN) {
     failure_ = {Code::kUnavailable, "closed by the other end"};
     return;
@@ -154,13 +156,15 @@ void TlsSocket::AwaitRoom() {
   });
 }
 
+size_t TlsSocket::bytes_held() const { return early_.size() + unsent_.size() + held_by_ssl_; }
+
 // OpenSSL does not say, so these are upper bounds. A peer can announce a hello of 128 KiB.
-size_t TlsSocket::bytes_held() const {
+size_t TlsSocket::EstimateHeldBySsl() const {
   const bool in_hello = SSL_get_state(ssl_.get()) == TLS_ST_SR_CLNT_HELLO;
   const bool in_record =
       SSL_has_pending(ssl_.get()) == 1 || SSL_rstate_string(ssl_.get()) == std::string_view("RB");
-  return early_.size() + unsent_.size() + (established_ ? 0 : 48 * kKiB) +
-         (in_hello ? 176 * kKiB : 0) + (in_record ? kChunkBytes : 0);
+  return (established_ ? 0 : 48 * kKiB) + (in_hello ? 176 * kKiB : 0) +
+         (in_record ? kChunkBytes : 0);
 }
 
 }  // namespace settle::net

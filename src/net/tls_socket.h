@@ -37,12 +37,14 @@ class TlsSocket final : public Socket {
   void WriteCiphertext();
   void AwaitRoom();
   void NoteOutcome(int result);
+  [[nodiscard]] size_t EstimateHeldBySsl() const;
 
   Loop& loop_;
   std::unique_ptr<Socket> socket_;
   Owned<SSL> ssl_;
   std::optional<Error> failure_;
   bool established_ = false;
+  size_t held_by_ssl_ = 0;  // As of the last Read().
 
   std::string early_;
   size_t allowance_ = 0;        // Of ciphertext, for the rest of this Read().

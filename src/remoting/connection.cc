@@ -116,7 +116,7 @@ void Connection::NoteIfAnonymous() {
   SetAnonymous(users_.empty() && !service_.node.ledger.state().users.empty());
 }
 
-HmacSha1& Connection::KeyFor(std::string_view secret) {
+const HmacSha1& Connection::KeyFor(std::string_view secret) {
   if (!key_ || key_->key() != secret) key_.emplace(std::string(secret));
   return *key_;
 }

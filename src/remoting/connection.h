@@ -64,7 +64,7 @@ class Connection final : public net::Stream, public node::Peer {
   // A request has been signed by this user, or on a server with none, by nobody.
   void NoteUser(std::string_view name);
   // It is kept for the next request.
-  HmacSha1& KeyFor(std::string_view secret);
+  const HmacSha1& KeyFor(std::string_view secret);
 
   [[nodiscard]] std::shared_ptr<Connection> shared() {
     return std::static_pointer_cast<Connection>(shared_from_this());

@@ -12,8 +12,10 @@ constexpr Duration kExpiryPeriod = 100ms;
 
 // The pool's limits protect a server from its peers. A client holds only what its caller asks for.
 constexpr size_t kUnlimited = std::numeric_limits<size_t>::max();
-constexpr net::StreamLimits kLimits = {
-    .streams = kUnlimited, .large_frame_bytes = kUnlimited, .buffer_bytes = kUnlimited};
+constexpr net::StreamLimits kLimits = {.streams = kUnlimited,
+                                       .large_frame_bytes = kUnlimited,
+                                       .buffer_bytes = kUnlimited,
+                                       .spare_buffers = 4};
 
 }  // namespace
 

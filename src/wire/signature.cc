@@ -10,24 +10,47 @@
 
 namespace settle::wire {
 
-std::string SignatureOf(HmacSha1& key, std::span<const Field> fields, std::string_view body,
+namespace {
+
+// A field, with enough of its name as a number to sort nearly all by.
+struct RankedField {
+  explicit RankedField(const Field& of) : field(&of) {
+    const size_t size = std::min(of.name.size(), sizeof(rank));
+    for (size_t place = 0; place < size; ++place) {
+      rank |= uint64_t{static_cast<uint8_t>(of.name[place])} << (56 - 8 * place);
+    }
+  }
+
+  bool operator<(const RankedField& other) const {
+    if (rank != other.rank) return rank < other.rank;
+    return std::pair(field->name, field) < std::pair(other.field->name, other.field);
+  }
+
+  uint64_t rank = 0;
+  const Field* field;
+};
+
+}  // namespace
+
+std::string SignatureOf(const HmacSha1& key, std::span<const Field> fields, std::string_view body,
                         std::string_view left_out) {
-  boost::container::small_vector<Field, 24> covered;
+  boost::container::small_vector<RankedField, 24> covered;
+  size_t size = 0;
   for (const Field& field : fields) {
-    const bool omitted = !left_out.empty() && field.name == left_out;
-    if (field.name != kSignatureField && !omitted) covered.push_back(field);
+    if (field.name == kSignatureField || (!left_out.empty() && field.name == left_out)) continue;
+    covered.emplace_back(field);
+    size += field.value.size();
   }
-  std::ranges::sort(covered, {}, &Field::name);
+  std::sort(covered.data(), covered.data() + covered.size());
   // One long piece is hashed faster than many short ones.
-  boost::container::small_vector<char, 512> values;
-  for (const Field& field : covered) {
-    values.insert(values.end(), field.value.begin(), field.value.end());
-  }
+  boost::container::small_vector<char, 512> values(size, boost::container::default_init);
+  char* end = values.data();
+  for (const RankedField& each : covered) end = std::ranges::copy(each.field->value, end).out;
   const HmacSha1::Digest digest = key.Of({{values.data(), values.size()}, body});
   return ToBase64({digest.data(), digest.size()});
 }
 
-bool IsSignedBy(HmacSha1& key, const Frame& request) {
+bool IsSignedBy(const HmacSha1& key, const Frame& request) {
   const FieldReader fields(request.header.fields);
   const std::string_view given = fields.OptionalText(kSignatureField);
   const auto matches = [&](std::string_view left_out) {
