@@ -43,6 +43,7 @@ struct Directory {
 void ReportDamage(const Inspection& found, const Report& report) {
   for (const std::string& fault : found.faults) report("damaged: " + fault);
   for (const Gap& gap : found.gaps) report("lost: " + Describe(found.state, gap));
+  for (const std::string& hold : found.lost_holds) report("lost: " + hold);
   if (!found.broken_at) return;
   report(fmt::format(
       "broken: the log cannot be replayed past position {}. A repair queues again the intact "
@@ -138,7 +139,7 @@ Status Repair(const fs::path& data, std::ostream& out) {
       fmt::format("{}/report-{}.txt", kDamagedDirectory, ToMillis(SystemClock().Wall()));
   QuietNode node(disk, *directory.databases);
   SETTLE_TRY(node.Open());
-  SETTLE_TRY(EndLostHolds(node, report));
+  SETTLE_TRY(EndLostHolds(node));
   SETTLE_TRY(RequeueRescued(node, disk, report));
   SETTLE_TRY(node.RecallConsumers());
   SETTLE_TRY(WriteWholeFile(disk, report_path, text));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "broker/rules.h"
+#include "offline/lost_holds.h"
 #include "offline/salvage.h"
 #include "store/log_recovery.h"
 #include "store/log_scanner.h"
@@ -124,6 +125,7 @@ Result<Inspection> Inspect(Disk& disk, store::DatabaseEngine& databases) {
   SETTLE_TRY(segments.LoadWithGaps(synced));
   SETTLE_TRY(InspectAfterCheckpoint(segments, synced, found));
   SETTLE_TRY(InspectBeforeCheckpoint(disk, segments, found));
+  SETTLE_ASSIGN(found.lost_holds, FindLostHolds(disk, databases, segments, found));
   if (found.faults.empty() && !found.gaps.empty())
     found.faults.emplace_back("the log lacks messages");
   std::ranges::sort(found.faults);

@@ -22,6 +22,7 @@ struct Inspection {
   // Before the checkpoint, where only messages matter. The last extent may end at it.
   std::vector<store::Extent> damaged;
   std::vector<Gap> gaps;
+  std::vector<std::string> lost_holds;  // See lost_holds.h.
 
   // After it, where the log can be replayed only as far as this.
   std::optional<store::LogMark> broken_at;

@@ -7,7 +7,6 @@
 
 #include "base/archive.h"
 #include "base/text.h"
-#include "base/times.h"
 #include "broker/keys.h"
 #include "broker/parked.h"
 #include "broker/row_keys.h"
@@ -28,29 +27,9 @@ Result<bool> IsLost(QuietNode& node, const broker::Hold& hold) {
   return !loaded;
 }
 
-std::string NameOfGroup(const broker::State& state, GroupId id) {
-  const broker::Group* group = state.groups.Find(id);
-  return group != nullptr ? group->config.name : "(deleted)";
-}
-
-std::string DescribeTimer(const broker::State& state, const broker::Timer& timer) {
-  if (const auto* retry = std::get_if<broker::Retry>(&timer.action)) {
-    return "a retry for group " + NameOfGroup(state, retry->group);
-  }
-  if (const auto* redeliver = std::get_if<broker::Redeliver>(&timer.action)) {
-    return "a retry for group " + NameOfGroup(state, redeliver->group);
-  }
-  return std::holds_alternative<broker::CheckBack>(timer.action) ? "an open transaction"
-                                                                 : "a delayed message";
-}
-
-Status EndTimer(const broker::Decision& decision, std::string_view key, std::string_view row,
-                const Report& report) {
+Status EndTimer(const broker::Decision& decision, std::string_view key, std::string_view row) {
   SETTLE_ASSIGN(const auto timer, broker::DecodeRow<broker::Timer>(row));
-  const broker::TimerId id = broker::ParseTimerKey(key);
-  report(fmt::format("lost: {}, due at {} (position {})", DescribeTimer(decision.state, timer),
-                     TimeText(id.due), Raw(timer.message.position)));
-  decision.journal.Record(broker::TimerEnded{id});
+  decision.journal.Record(broker::TimerEnded{broker::ParseTimerKey(key)});
   if (std::holds_alternative<broker::CheckBack>(timer.action)) {
     decision.journal.Record(
         broker::TransactionDecided{timer.message.position, /*committed=*/false});
@@ -58,18 +37,15 @@ Status EndTimer(const broker::Decision& decision, std::string_view key, std::str
   return {};
 }
 
-Status EndParked(const broker::Decision& decision, std::string_view key, std::string_view row,
-                 const Report& report) {
+Status EndParked(const broker::Decision& decision, std::string_view key, std::string_view row) {
   SETTLE_ASSIGN(const auto entry, broker::DecodeRow<broker::ParkedEntry>(row));
-  report(fmt::format("lost: parked message {} of topic {}, for group {}", Quoted(entry.message_id),
-                     entry.topic, Quoted(entry.group)));
   return broker::Unpark(
       decision, broker::ParkedId{broker::FirstNumberOf(key)}, entry,
       {broker::Action::kDiscard, "settle repair", "its message was lost to damage"},
       Fail(Error{Code::kNotFound}));
 }
 
-Status EndLostRows(QuietNode& node, const Report& report) {
+Status EndLostRows(QuietNode& node) {
   for (std::optional from = std::string(broker::kFirstHoldingKey); from;) {
     SETTLE_ASSIGN(const store::Rows rows, node.Scan(*from, broker::kAfterHoldingKeys));
     for (const std::string& key : rows.keys()) {
@@ -78,15 +54,13 @@ Status EndLostRows(QuietNode& node, const Report& report) {
       SETTLE_ASSIGN(const bool lost, hold ? IsLost(node, *hold) : false);
       if (!lost) continue;
       const auto end = key < broker::kAfterParkedKeys ? EndParked : EndTimer;
-      SETTLE_TRY(
-          node.Decide([&](const auto& decision) { return end(decision, key, row, report); }));
+      SETTLE_TRY(node.Decide([&](const auto& decision) { return end(decision, key, row); }));
     }
     from = rows.resume();
   }
   return {};
 }
 
-// These are in the gaps, and so have been reported.
 Status EndLostLeases(QuietNode& node) {
   std::vector<broker::LeaseChanged> ended;
   for (const broker::Group& group : node.state().groups.all()) {
@@ -116,8 +90,8 @@ Status Requeue(const broker::Decision& decision, wire::Message message) {
 
 }  // namespace
 
-Status EndLostHolds(QuietNode& node, const Report& report) {
-  SETTLE_TRY(EndLostRows(node, report));
+Status EndLostHolds(QuietNode& node) {
+  SETTLE_TRY(EndLostRows(node));
   return EndLostLeases(node);
 }
 

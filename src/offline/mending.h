@@ -11,8 +11,9 @@ namespace settle::offline {
 // Takes one line of a report.
 using Report = std::function<void(const std::string&)>;
 
-// Ends each timer, transaction, parked entry and lease whose message is gone, and reports it.
-Status EndLostHolds(QuietNode& node, const Report& report);
+// Ends each timer, transaction, parked entry and lease whose message is gone. The inspection has
+// listed them.
+Status EndLostHolds(QuietNode& node);
 
 // Queues again the messages that Patch() has rescued, and reports those that it cannot.
 Status RequeueRescued(QuietNode& node, Disk& disk, const Report& report);

@@ -208,14 +208,33 @@ def test_a_lost_segment_costs_only_its_own_messages(server, client, harm):
     ]
 
 
-def test_a_repair_ends_the_timer_of_a_lost_message(server, client):
-    lost = client.send(b"lost", properties={"TIMER_DELAY_SEC": "3600"}).position
-    client.send(b"kept", properties={"TIMER_DELAY_SEC": "3600"})
-    server.stop()
-    segment, start = files.locate(server.data, lost)
-    files.flip_bit(segment, start + 50)
+def test_a_check_lists_the_lost_timers_that_a_repair_ends(server, client):
+    def delay(body):
+        return client.send(body, properties={"TIMER_DELAY_SEC": "3600"}).position
 
-    assert re.findall(r"lost: a delayed message.*position (\d+)", repair(server)) == [str(lost)]
+    lost, kept, cancelled = delay(b"lost"), delay(b"kept"), delay(b"cancelled")
+    failed = client.send(b"failed").position
+    server.stop()
+    # These two changes are in no checkpoint.
+    server.start()
+    api = server.api()
+    (timer,) = (each for each in api.list("/v1/timers") if each["position"] == str(cancelled))
+    api.command("timer", "cancel", timer["id"], "--yes")
+    server.connect().demand(requests.send_back(failed))
+    server.kill()
+    for position in (lost, cancelled, failed):
+        segment, start = files.locate(server.data, position)
+        files.flip_bit(segment, start + 50)
+
+    listed = re.findall(r"^lost: (a .*), due.*position (\d+)", offline(server, "check").stdout, re.M)
+
+    assert sorted(listed) == [
+        ("a delayed message", str(lost)),
+        ("a retry for group billing", str(failed)),
+    ]
+    assert repair(server).count("lost: a ") == 2
+    server.start()
+    assert [each["position"] for each in api.list("/v1/timers")] == [str(kept)]
 
 
 def test_messages_beyond_a_break_after_the_checkpoint_are_queued_again(server, client):
