@@ -1,14 +1,21 @@
 // Runs a script of requests against a real node. Each line is one request: a byte that picks its
 // code, then fields as NAME=VALUE; and then the body. Fields that it does not give have values that
 // name something real, so that most requests get past their first checks.
+//
+// If the script starts with "!", the server has users. Requests are then signed by one
+// with few rights, unless they bring an AccessKey of their own.
 
 #include <array>
 
 #include "base/check.h"
+#include "broker/names.h"
+#include "broker/users.h"
 #include "net/fake_socket.h"
 #include "net/stream_pool.h"
 #include "node/fake_client.h"
 #include "remoting/requests.h"
+#include "wire/fields.h"
+#include "wire/signature.h"
 
 namespace settle::remoting {
 namespace {
@@ -29,7 +36,7 @@ constexpr std::string_view kUsualBody =
 
 // Returns what follows the fields.
 std::string_view ReadFields(std::string_view text, std::vector<wire::Field>& fields) {
-  while (text.find(';') != std::string_view::npos && fields.size() < wire::kMaxFields) {
+  while (text.find(';') != std::string_view::npos && fields.size() + 2 < wire::kMaxFields) {
     std::string_view value = TakeUntil(text, ";");
     fields.push_back({TakeUntil(value, "="), value});
   }
@@ -46,6 +53,38 @@ std::string SendSomeMessages(node::FakeClient& client) {
   return fmt::format("commitLogOffset={};offset={};", half, send({{"KEYS", "k"}, {"TAGS", "a"}}));
 }
 
+constexpr std::string_view kSecret = "the fuzzer's secret";
+
+Status AddUsers(const broker::Decision& decision) {
+  using enum broker::Right::Kind;
+  SETTLE_TRY(broker::ResetAdmin(decision, "a secret that is not used", {"test"}));
+  return broker::AddUser(decision, "app", std::string(kSecret),
+                         {{kSend, "t"}, {kRead, "t"}, {kGroup, "g"}}, {"test"});
+}
+
+std::string FrameOf(wire::RequestCode code, std::vector<wire::Field> fields, std::string_view body,
+                    bool secured) {
+  std::string signature;
+  if (secured && wire::FieldReader(fields).OptionalText(wire::kAccessKeyField).empty()) {
+    const HmacSha1 key{std::string(kSecret)};
+    fields.push_back({wire::kAccessKeyField, "app"});
+    signature = wire::SignatureOf(key, fields, body);
+    fields.push_back({wire::kSignatureField, signature});
+  }
+  std::string frame;
+  wire::AppendFrame(frame, {.code = Raw(code), .fields = fields}, body);
+  return frame;
+}
+
+bool OnlyPermittedNamesExist(const broker::State& state) {
+  const auto permitted_topic = [](const broker::Topic& topic) {
+    return topic.config.name == "t" || broker::OwnerOfTopic(topic.config.name) == "g";
+  };
+  const auto permitted_group = [](const broker::Group& group) { return group.config.name == "g"; };
+  return std::ranges::all_of(state.topics.all(), permitted_topic) &&
+         std::ranges::all_of(state.groups.all(), permitted_group);
+}
+
 void RunScript(std::string_view script) {
   static const std::vector<wire::RequestCode> kCodes = ServedRequests();
   node::FakeMachine machine;
@@ -53,6 +92,8 @@ void RunScript(std::string_view script) {
   SETTLE_CHECK(machine.Start());
   node::FakeClient client(machine);
   const std::string positions = SendSomeMessages(client);
+  const bool secured = script.starts_with('!');
+  if (secured) SETTLE_CHECK(client.Await(client.Decide(AddUsers)));
   Service service{machine.node()};
   net::StreamPool pool(machine.loop(), {});
   std::array peers = {net::FakePeer(machine.loop()), net::FakePeer(machine.loop())};
@@ -70,16 +111,14 @@ void RunScript(std::string_view script) {
       ReadFields(positions, fields);
     }
     ReadFields(kUsualFields, fields);
-    std::string frame;
-    wire::AppendFrame(frame, {.code = Raw(code), .fields = fields},
-                      body.empty() ? kUsualBody : body);
-    peers.at(choice / 128).Send(frame);
+    peers.at(choice / 128).Send(FrameOf(code, fields, body.empty() ? kUsualBody : body, secured));
     // Some requests meet others that are still under way.
     if (count % 3 != 0) machine.Pass(400ms, 400ms);
   }
   machine.Pass(20s, 10s);
   pool.CloseAll();
   machine.RunUntilIdle();
+  SETTLE_CHECK(!secured || OnlyPermittedNamesExist(machine.state()));
   SETTLE_CHECK(machine.RecoversSameState());
 }
 
