@@ -71,6 +71,7 @@ target_link_libraries(settle PRIVATE settle_cli)
 settle_install(client=client once=once outbox=once_outbox pruning=pruning
                sqlite=once_sqlite postgres=once_postgres mysql=once_mysql databases=once_url
                lock_settle=lock_settle lock_redis=lock_redis lock_zookeeper=lock_zookeeper)
+include(cmake/Package.cmake)
 
 if(SETTLE_TESTS)
   add_subdirectory(bench/sql)

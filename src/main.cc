@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
                                        cli::CheckCommand(),         cli::RepairCommand(),
                                        cli::DemoCommand(),          cli::BenchCommand()}};
   program.subcommands.push_back(cli::CompletionCommand(program));
+  program.subcommands.push_back(cli::ManualCommand(program));
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,
                              std::cerr);
 }

@@ -15,8 +15,9 @@ Command CheckCommand();
 Command RepairCommand();
 Command RestoreCommand();
 
-// `program` must outlive it, and need not be complete until it runs.
+// `program` must outlive these, and need not be complete until they run.
 Command CompletionCommand(const Command& program);
+Command ManualCommand(const Command& program);
 
 // These call a server. `remote` must outlive them.
 Command OutboxCommand(Remote& remote);

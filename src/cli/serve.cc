@@ -12,6 +12,7 @@
 #include "callback/settings.h"
 #include "cli/first_admin.h"
 #include "cli/server_tls.h"
+#include "cli/service_manager.h"
 #include "http/connection.h"
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
@@ -205,6 +206,7 @@ class Server {
       LogWarning("with --flush async, a power cut can lose acknowledged messages");
     }
     std::cout << "ready\n" << std::flush;
+    TellServiceManagerReady();
   }
 
   // What a burst has left free in the middle of the heap goes back only on request.
