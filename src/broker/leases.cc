@@ -49,16 +49,14 @@ void HandToTimer(const Decision& decision, const Group& group, QueueId queue, Qu
   decision.journal.Record(LeaseChanged{group.id, queue, offset});
 }
 
-// Null if it has ended, or if the receipt is of an earlier delivery.
-const Lease* FindLease(const Group& group, const Receipt& receipt) {
-  const LeasedQueue* queue = FindIn(group.leases, receipt.queue);
-  const Lease* lease = queue != nullptr ? FindIn(queue->open, receipt.offset) : nullptr;
-  return lease != nullptr && receipt.issued_at >= lease->granted_at ? lease : nullptr;
-}
-
 tl::unexpected<Error> NoSuchLease(const Receipt& receipt) {
   return Fail(Code::kConflict, "the lease on offset {} of queue {} has ended", receipt.offset,
               receipt.queue.number);
+}
+
+Result<Lease> CopyOfLease(const Group& group, const Receipt& receipt) {
+  if (const Lease* lease = FindLease(group, receipt)) return *lease;
+  return NoSuchLease(receipt);
 }
 
 // Made with the group's offset in it, which is what keeps its messages from being trimmed.
@@ -147,6 +145,12 @@ void GrantLeases(const Decision& decision, const Group& group, QueueId queue, Qu
   decision.journal.Record(leased);
 }
 
+const Lease* FindLease(const Group& group, const Receipt& receipt) {
+  const LeasedQueue* queue = FindIn(group.leases, receipt.queue);
+  const Lease* lease = queue != nullptr ? FindIn(queue->open, receipt.offset) : nullptr;
+  return lease != nullptr && receipt.issued_at >= lease->granted_at ? lease : nullptr;
+}
+
 bool IsLeased(const Group& group, const Receipt& receipt) {
   return FindLease(group, receipt) != nullptr;
 }
@@ -168,9 +172,7 @@ Status Acknowledge(const Decision& decision, const Group& group, const Receipt& 
 Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
                             Duration time, bool expiry_counts) {
   SETTLE_TRY(CheckLeaseTime(time));
-  const Lease* found = FindLease(group, receipt);
-  if (found == nullptr) return NoSuchLease(receipt);
-  Lease lease = *found;
+  SETTLE_ASSIGN(Lease lease, CopyOfLease(group, receipt));
   lease.until = decision.now + time;
   lease.expiry_counts = expiry_counts;
   Receipt changed{receipt.queue, receipt.offset, std::max(decision.now, lease.granted_at),
@@ -185,11 +187,26 @@ Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const 
   return changed;
 }
 
+Status RenewLease(const Decision& decision, const Group& group, const Receipt& receipt,
+                  Duration time) {
+  SETTLE_ASSIGN(Lease lease, CopyOfLease(group, receipt));
+  lease.until = decision.now + time;
+  decision.journal.Record(LeaseChanged{group.id, receipt.queue, receipt.offset, lease});
+  return {};
+}
+
+Status GiveUp(const Decision& decision, const Group& group, const Receipt& receipt) {
+  SETTLE_ASSIGN(Lease lease, CopyOfLease(group, receipt));
+  lease.failures = std::max(lease.failures, group.config.max_retries);
+  lease.until = decision.now;
+  lease.expiry_counts = true;
+  HandToTimer(decision, group, receipt.queue, receipt.offset, lease);
+  return {};
+}
+
 Status GiveBack(const Decision& decision, const Group& group, const Receipt& receipt, Duration wait,
                 bool failed) {
-  const Lease* found = FindLease(group, receipt);
-  if (found == nullptr) return NoSuchLease(receipt);
-  Lease lease = *found;
+  SETTLE_ASSIGN(Lease lease, CopyOfLease(group, receipt));
   lease.until = decision.now + std::clamp(wait, 0ms, kMaxDelay);
   lease.expiry_counts = failed;
   if (group.leases.at(receipt.queue).ordered) {

@@ -54,6 +54,8 @@ struct Receipt {
   WallTime until;
 };
 
+// Null if it has ended, or if the receipt is of an earlier delivery.
+const Lease* FindLease(const Group& group, const Receipt& receipt);
 bool IsLeased(const Group& group, const Receipt& receipt);
 
 // Each fails with kConflict if the lease has run out and the message is on its way back.
@@ -63,6 +65,14 @@ Status Acknowledge(const Decision& decision, const Group& group, const Receipt& 
 // that receipt has run out already.
 Result<Receipt> ChangeLease(const Decision& decision, const Group& group, const Receipt& receipt,
                             Duration time, bool expiry_counts);
+
+// For a receiver that is still at work. Its receipt stays good, however short of leases the group
+// is.
+Status RenewLease(const Decision& decision, const Group& group, const Receipt& receipt,
+                  Duration time);
+
+// Ends the last attempt, whichever that was: the message becomes a dead letter.
+Status GiveUp(const Decision& decision, const Group& group, const Receipt& receipt);
 
 // Ends a delivery that has failed, or that was never made and so does not count. The message comes
 // back after `wait`, and no sooner than the group's schedule says.

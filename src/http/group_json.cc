@@ -66,9 +66,8 @@ json::array ClientsJson(std::span<const node::Member> members) {
       subscriptions.push_back(
           json::object{{"topic", topic}, {"filter", interest.subscription.expression}});
     }
-    const auto* stream = dynamic_cast<const net::Stream*>(member.peer);
     clients.push_back(json::object{{"client_id", member.client_id},
-                                   {"address", stream != nullptr ? stream->peer().ToString() : ""},
+                                   {"address", member.peer->Describe().address.ToString()},
                                    {"type", member.pushes() ? "push" : "pull"},
                                    {"subscriptions", std::move(subscriptions)}});
   }

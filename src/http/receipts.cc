@@ -13,20 +13,10 @@ struct Presented {
 
 Result<Presented> Present(const Call& call, std::string_view field, std::string_view text) {
   const broker::State& state = call.node().ledger.state();
-  const broker::Group* group = state.groups.Find(call.Part("group"));
-  const broker::Topic* topic = state.topics.Find(call.Part("topic"));
-  if (group == nullptr) {
-    return Fail(Code::kNoGroup, "group {} does not exist", Quoted(call.Part("group")));
-  }
-  if (group->callback)
-    return Fail(Code::kForbidden, "group '{}' is a callback", group->config.name);
-  if (topic == nullptr) {
-    return Fail(Code::kNoTopic, "topic {} does not exist", Quoted(call.Part("topic")));
-  }
-  const std::optional<broker::Receipt> receipt = ReadReceipt(group->id, text);
-  if (receipt && (receipt->queue.topic == topic->id ||
-                  receipt->queue == broker::LeaseRetryQueue(state, group->id, topic->id))) {
-    return Presented{group, *receipt};
+  SETTLE_ASSIGN(const broker::Holder holder,
+                broker::FindHolder(state, call.Part("group"), call.Part("topic")));
+  if (const auto receipt = broker::ReadReceipt(state, holder.group.id, holder.topic.id, text)) {
+    return Presented{&holder.group, *receipt};
   }
   return Fail(Code::kInvalid, "field '{}' has {}, which is not a receipt of this topic and group",
               field, Quoted(text));
@@ -83,7 +73,7 @@ Status HandleExtend(Call& call) {
                 "the group has too many leases open, so this one has ended; its message comes "
                 "again after the time asked for");
   }
-  call.Reply({{"receipt", ReceiptText(presented.group->id, changed)}});
+  call.Reply({{"receipt", broker::ReceiptText(presented.group->id, changed)}});
   return {};
 }
 

@@ -11,17 +11,6 @@ namespace {
 // Only inflating can take a reply past this.
 constexpr size_t kEnoughBodyBytes = 4 * kMiB;
 
-void GiveBackUnsent(node::Ledger& ledger, GroupId id, std::vector<broker::Receipt> receipts) {
-  ledger.DecideWhenRoom([id, receipts = std::move(receipts)](const broker::Decision& decision) {
-    const broker::Group* group = decision.state.groups.Find(id);
-    if (group == nullptr) return;
-    for (const broker::Receipt& receipt : receipts) {
-      // If it has run out, it is on its way back already.
-      (void)broker::GiveBack(decision, *group, receipt, 0ms, /*failed=*/false);
-    }
-  });
-}
-
 void ReplyWithMessages(const Responder& responder, GroupId group, Duration lease,
                        const node::Received& received) {
   json::array messages;
@@ -37,11 +26,11 @@ void ReplyWithMessages(const Responder& responder, GroupId group, Duration lease
       }
       json::object shown = MessageJson(message, body_bytes);
       shown["attempt"] = int64_t{message.reconsume_count} + 1;
-      shown["receipt"] = ReceiptText(group, receipt);
+      shown["receipt"] = broker::ReceiptText(group, receipt);
       messages.push_back(std::move(shown));
     }
   }
-  if (!unsent.empty()) GiveBackUnsent(responder.node().ledger, group, std::move(unsent));
+  if (!unsent.empty()) node::GiveBackUnsent(responder.node().ledger, group, std::move(unsent));
   json::object body;
   body["messages"] = std::move(messages);
   responder.Reply(body);

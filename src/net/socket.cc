@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include <array>
+#include <system_error>
 #include <utility>
 
 namespace settle::net {
@@ -164,6 +166,20 @@ void Connect(EventLoop& loop, const Address& address, Duration timeout,
                                     done(std::make_unique<TcpSocket>(std::move(attempt->socket)));
                                   }
                                 });
+}
+
+Result<SocketPair> ConnectPair(EventLoop& loop) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return Fail(Code::kIo, "cannot make a socket pair: {}", std::system_category().message(errno));
+  }
+  // Asio only reads and writes it, which is the same for any stream.
+  AsioSocket near(loop.context());
+  if (error_code error; near.assign(tcp::v4(), ends[0], error)) {
+    for (const int end : ends) ::close(end);
+    return Fail(Code::kIo, "cannot watch a socket pair: {}", error.message());
+  }
+  return SocketPair{std::make_unique<TcpSocket>(std::move(near)), ends[1]};
 }
 
 size_t RaiseDescriptorLimit() {

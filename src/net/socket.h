@@ -56,6 +56,13 @@ Result<std::unique_ptr<Listener>> Listen(EventLoop& loop, const Address& address
 void Connect(EventLoop& loop, const Address& address, Duration timeout,
              std::function<void(Result<std::unique_ptr<Socket>>)> done);
 
+// Both ends of a connection within this process. Neither blocks.
+struct SocketPair {
+  std::unique_ptr<Socket> near;
+  int far = -1;  // The caller must close it.
+};
+Result<SocketPair> ConnectPair(EventLoop& loop);
+
 // Raises this process's limit on open files as far as it may, and returns the new limit.
 size_t RaiseDescriptorLimit();
 

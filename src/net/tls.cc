@@ -2,6 +2,7 @@
 
 #include <openssl/x509v3.h>
 
+#include "base/bytes.h"
 #include "base/check.h"
 #include "net/openssl.h"
 #include "net/tls_socket.h"
@@ -22,6 +23,22 @@ std::shared_ptr<SSL_CTX> NewTlsContext(const SSL_METHOD* method) {
   SSL_CTX_set_read_ahead(settings, 1);
   SSL_CTX_set_default_read_buffer_len(settings, TlsSocket::kChunkBytes);
   return context;
+}
+
+// gRPC clients offer only HTTP/2, and insist on an answer. Any that can do without get none.
+int ChooseProtocol(SSL* /*ssl*/, const unsigned char** chosen, unsigned char* chosen_size,
+                   const unsigned char* offered, unsigned int offered_size, void* /*unused*/) {
+  constexpr std::string_view kHttp2 = "h2";
+  std::string_view found;
+  for (ByteReader in({reinterpret_cast<const char*>(offered), offered_size}); !in.rest().empty();) {
+    const std::string_view name = in.Sized<uint8_t>();
+    if (name.starts_with("http/1")) return SSL_TLSEXT_ERR_NOACK;
+    if (name == kHttp2) found = name;
+  }
+  if (found.empty()) return SSL_TLSEXT_ERR_NOACK;
+  *chosen = reinterpret_cast<const unsigned char*>(found.data());
+  *chosen_size = found.size();
+  return SSL_TLSEXT_ERR_OK;
 }
 
 // Does not yet know which it is, and then is a TlsSocket or the socket that it was given.
@@ -78,6 +95,7 @@ Result<TlsServer> TlsServer::Make(const Identity& identity) {
   server.context_ = NewTlsContext(TLS_server_method());
   SSL_CTX* context = server.context_.get();
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);  // Most connections are idle.
+  SSL_CTX_set_alpn_select_cb(context, ChooseProtocol, nullptr);
   const Owned<BIO> chain = ReaderOf(identity.certificate);
   const Owned<X509> own = NextCertificate(*chain);
   if (!own || SSL_CTX_use_certificate(context, own.get()) != 1) {

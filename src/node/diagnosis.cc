@@ -9,6 +9,7 @@
 #include "broker/interventions.h"
 #include "broker/names.h"
 #include "node/blockers.h"
+#include "node/division.h"
 #include "node/one_by_one.h"
 #include "node/progress.h"
 
@@ -93,7 +94,7 @@ class Examination {
     }
     std::set<std::string_view> ids;
     for (const Member& member : members_) CheckMember(member, ids.insert(member.client_id).second);
-    const auto odd = std::ranges::adjacent_find(members_, std::not_equal_to(), &Member::faction);
+    const auto odd = std::ranges::adjacent_find(members_, AreAtOdds);
     if (odd != members_.end() && !group_.broadcast) {
       Add(Kind::kDifferentTopics,
           fmt::format("Members {} and {} subscribe to different topics, so some may stand idle.",

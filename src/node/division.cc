@@ -46,6 +46,10 @@ std::vector<std::string> MemberIdsFor(std::span<const Member> members, const Mem
   return ids;
 }
 
+bool AreAtOdds(const Member& left, const Member& right) {
+  return left.faction != right.faction && !left.peer->only_leases() && !right.peer->only_leases();
+}
+
 Claim ClaimOf(const Sessions& sessions, const Peer& peer, std::string_view group,
               std::string_view topic) {
   if (!sessions.HasFactions(group)) [[likely]]

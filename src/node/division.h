@@ -34,4 +34,7 @@ bool OwnsRetry(const Sessions& sessions, const Peer& peer, std::string_view grou
 std::vector<int32_t> ShareOf(std::span<const Member> members, const Member& member,
                              const broker::TopicConfig& topic, bool by_circle);
 
+// Whether they read different topics, and that matters to how the queues are divided.
+bool AreAtOdds(const Member& left, const Member& right);
+
 }  // namespace settle::node

@@ -46,6 +46,18 @@ Status StartReceiving(Ledger& ledger, Offsets& offsets, const Seat& seat, bool f
   });
 }
 
+void GiveBackUnsent(Ledger& ledger, GroupId group_id, std::vector<broker::Receipt> receipts) {
+  ledger.DecideWhenRoom(
+      [group_id, receipts = std::move(receipts)](const broker::Decision& decision) {
+        const broker::Group* group = decision.state.groups.Find(group_id);
+        if (group == nullptr) return;
+        for (const broker::Receipt& receipt : receipts) {
+          // If it has run out, it is on its way back already.
+          (void)broker::GiveBack(decision, *group, receipt, 0ms, /*failed=*/false);
+        }
+      });
+}
+
 struct Leases::Job {
   Peer& peer;
   ReceiveRequest request;
@@ -57,6 +69,7 @@ struct Leases::Job {
   bool has_rivals = false;
   bool stalled = false;
 
+  [[nodiscard]] bool withdrawn() const { return request.withdrawn && request.withdrawn(); }
   [[nodiscard]] LeaseLines::LineId line() const { return {request.topic, request.group}; }
 };
 
@@ -106,11 +119,12 @@ void Leases::GoOn(const JobPtr& job) {
   constexpr Duration kSearchTime = 500ms;
   const MonoTime now = ledger_.clock().Mono();
   if (job->peer.closed()) return;
-  const bool wants_more = !job->stalled && job->count < job->request.max_messages &&
+  const bool wants_more = !job->stalled && !job->withdrawn() &&
+                          job->count < job->request.max_messages &&
                           job->bytes < kMostReceivedBytes && now < job->deadline + kSearchTime;
   if (const auto source = wants_more ? ChooseSource(*job) : std::nullopt) return Read(job, *source);
 
-  if (job->count > 0 || now >= job->deadline + kSearchTime ||
+  if (job->count > 0 || job->withdrawn() || now >= job->deadline + kSearchTime ||
       (now >= job->deadline && SourcesOf(*job).empty())) {
     Finish(*job);
   } else {
@@ -121,6 +135,10 @@ void Leases::GoOn(const JobPtr& job) {
 }
 
 LeaseLines::Answer Leases::OnOffer(const JobPtr& job) {
+  if (job->withdrawn()) {
+    Finish(*job);
+    return LeaseLines::Answer::kTaken;
+  }
   const std::optional<store::QueueRange> source = ChooseSource(*job);
   if (!source) {
     const bool particular = job->request.queue || job->request.terms.ordered;

@@ -26,6 +26,8 @@ struct ReceiveRequest {
   broker::LeaseTerms terms;
   Duration wait{};  // For a message, if there is none yet.
   Address store_host;
+  // For a peer that can take one request back. From then on it is given no more messages.
+  std::function<bool()> withdrawn;
 };
 
 struct Received {
@@ -44,6 +46,9 @@ struct Received {
 // Checks that the group may read there, and fixes where it starts if it is new to the topic. It can
 // fail with kBusy.
 Status StartReceiving(Ledger& ledger, Offsets& offsets, const Seat& seat, bool from_oldest);
+
+// For messages that never reached their receiver. They come back at once, with no failure counted.
+void GiveBackUnsent(Ledger& ledger, GroupId group_id, std::vector<broker::Receipt> receipts);
 
 // Delivery by lease: finds the messages for each receiver, and has them leased.
 class Leases {

@@ -14,6 +14,17 @@ class Peer {
  public:
   virtual ~Peer() = default;
 
+  // As operators see a member of a group. The language has RocketMQ's name for it.
+  struct Description {
+    Address address;
+    std::string_view language = "OTHER";
+    int32_t version = 0;
+  };
+  [[nodiscard]] virtual Description Describe() const { return {.address = {}}; }
+
+  // Whether it reads only by lease, so that it does not matter which topics other members read.
+  [[nodiscard]] virtual bool only_leases() const { return false; }
+
   // Tells the client to divide the group's queues afresh.
   virtual void NotifyMembersChanged(std::string_view group) = 0;
 

@@ -6,6 +6,7 @@
 #include "broker/groups.h"
 #include "broker/names.h"
 #include "broker/topics.h"
+#include "node/division.h"
 
 namespace settle::node {
 namespace {
@@ -108,7 +109,7 @@ void Sessions::ReportConflicts(const std::string& group, const Member& member) {
                                   Quoted(member.client_id)));
   }
   const auto other = std::ranges::find_if(
-      members, [&member](const Member& each) { return each.faction != member.faction; });
+      members, [&member](const Member& each) { return AreAtOdds(each, member); });
   if (other != members.end()) {
     conflicts_.Report(Conflicts::Kind::kDifferentTopics, group,
                       fmt::format("members {} and {} subscribe to different topics, so each topic "

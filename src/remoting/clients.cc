@@ -6,11 +6,12 @@
 namespace settle::remoting {
 namespace {
 
-Json ConnectionJson(const Connection& connection, std::string_view client_id) {
-  return Json::Object({{"clientAddr", connection.peer().ToString()},
+Json ConnectionJson(const node::Peer& peer, std::string_view client_id) {
+  const node::Peer::Description client = peer.Describe();
+  return Json::Object({{"clientAddr", client.address.ToString()},
                        {"clientId", client_id},
-                       {"language", connection.client().language},
-                       {"version", connection.client().version}});
+                       {"language", client.language},
+                       {"version", client.version}});
 }
 
 Json SubscriptionJson(const wire::Subscription& subscription) {
@@ -55,9 +56,7 @@ Status HandleConsumerConnections(Call& call) {
   }
   Json connections = Json::Array();
   for (const node::Member& member : members) {
-    if (const auto* connection = dynamic_cast<const Connection*>(member.peer)) {
-      connections.Add(ConnectionJson(*connection, member.client_id));
-    }
+    connections.Add(ConnectionJson(*member.peer, member.client_id));
   }
   const node::Member& newest = members.back();
   return Report(call,
@@ -74,9 +73,8 @@ Status HandleProducerConnections(Call& call) {
   Json connections = Json::Array();
   bool any = false;
   for (const auto& [peer, producer] : call.node().producers.all()) {
-    const auto* connection = dynamic_cast<const Connection*>(peer);
-    if (connection == nullptr || !producer.groups.contains(group)) continue;
-    connections.Add(ConnectionJson(*connection, producer.client_id));
+    if (!producer.groups.contains(group)) continue;
+    connections.Add(ConnectionJson(*peer, producer.client_id));
     any = true;
   }
   if (any) return Report(call, Json::Object({{"connectionSet", connections}}));

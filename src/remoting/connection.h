@@ -47,6 +47,9 @@ class Connection final : public net::Stream, public node::Peer {
   // Sends a request that gets no answer.
   void Notify(wire::RequestCode code, std::initializer_list<wire::Field> fields,
               std::string_view body = {});
+  [[nodiscard]] Description Describe() const override {
+    return {peer(), client_.language, client_.version};
+  }
   void NotifyMembersChanged(std::string_view group) override;
   void NotifyMoved(std::string_view group, std::string_view topic,
                    const std::map<QueueId, QueueOffset>& offsets) override;

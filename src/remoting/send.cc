@@ -1,6 +1,6 @@
+#include "broker/recall_handle.h"
 #include "broker/storing.h"
 #include "remoting/handlers.h"
-#include "remoting/recall_handle.h"
 #include "remoting/send_header.h"
 #include "wire/properties.h"
 
@@ -15,8 +15,8 @@ void ReplyToSend(Call& call, std::string_view topic, const broker::Sent& sent) {
   }
   const std::string recall_handle =
       sent.timer
-          ? RecallHandle{std::string(topic), sent.client_id, *sent.timer, sent.positions[0]}.ToText(
-                call.node().ledger.rules().broker)
+          ? broker::RecallHandle{std::string(topic), sent.client_id, *sent.timer, sent.positions[0]}
+                .ToText(call.node().ledger.rules().broker)
           : "";
   const wire::Digits queue(sent.queue);
   const wire::Digits offset(sent.offset);

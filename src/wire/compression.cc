@@ -53,7 +53,8 @@ Result<std::string> Inflate(std::string_view codec, std::string_view input, size
 
 Result<std::string> InflateZlib(std::string_view body, size_t max_bytes) {
   z_stream stream{};
-  SETTLE_CHECK(inflateInit(&stream) == Z_OK);
+  constexpr int kOrGzip = 32;  // Some gRPC clients mean one form by that name, and some the other.
+  SETTLE_CHECK(inflateInit2(&stream, MAX_WBITS + kOrGzip) == Z_OK);
   const std::unique_ptr<z_stream, int (*)(z_stream*)> owner(&stream, inflateEnd);
   return Inflate("zlib", body, max_bytes, [&](std::string_view input, std::span<char> room) {
     stream.next_in = reinterpret_cast<const Bytef*>(input.data());

@@ -1,4 +1,4 @@
-#include "remoting/recall_handle.h"
+#include "broker/recall_handle.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "base/base64.h"
 #include "base/text.h"
 
-namespace settle::remoting {
+namespace settle::broker {
 
 std::string RecallHandle::ToText(std::string_view broker_name) const {
   const std::string words =
@@ -46,4 +46,14 @@ std::optional<RecallHandle> RecallHandle::FromText(std::string_view url_safe) {
                       Position{*message}};
 }
 
-}  // namespace settle::remoting
+Result<RecallHandle> PresentRecallHandle(const State& state, std::string_view topic,
+                                         std::string_view text) {
+  const Topic* found = state.topics.Find(topic);
+  if (found == nullptr) return Fail(Code::kNoTopic, "topic {} does not exist", Quoted(topic));
+  if (!found->config.writable) return Fail(Code::kForbidden, "topic '{}' is not writable", topic);
+  std::optional<RecallHandle> handle = RecallHandle::FromText(text);
+  if (handle && handle->topic == topic) return std::move(*handle);
+  return Fail(Code::kConflict, "that is not a recall handle of topic '{}'", topic);
+}
+
+}  // namespace settle::broker
