@@ -1,17 +1,14 @@
 #include "broker/timers.h"
 
-#include <array>
-
 #include "broker/row_keys.h"
 #include "broker/storing.h"
+#include "wire/delay_levels.h"
 
 namespace settle::broker {
 
 Duration DelayOfLevel(int32_t level) {
-  constexpr std::array<Duration, kMaxDelayLevel> kDelays = {1s,   5s,    10s,   30s,   1min, 2min,
-                                                            3min, 4min,  5min,  6min,  7min, 8min,
-                                                            9min, 10min, 20min, 30min, 1h,   2h};
-  return kDelays.at(std::min(level, kMaxDelayLevel) - 1);
+  static_assert(wire::kDelayLevels.size() == kMaxDelayLevel);
+  return wire::kDelayLevels.at(std::min(level, kMaxDelayLevel) - 1);
 }
 
 TimerId SetTimer(const Decision& decision, WallTime due, Timer timer) {

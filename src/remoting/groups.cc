@@ -4,13 +4,14 @@
 #include "remoting/reports.h"
 #include "remoting/retry_policy.h"
 #include "wire/json_body.h"
+#include "wire/retry_policy.h"
 
 namespace settle::remoting {
 namespace {
 
 // A schedule set by attribute lasts until a tool gives another, since every tool sends the default.
 Status EditRetrySchedule(broker::GroupConfig& config, const wire::JsonObject& policy) {
-  SETTLE_ASSIGN(std::vector<Duration> schedule, ReadRetryPolicy(policy));
+  SETTLE_ASSIGN(std::vector<Duration> schedule, wire::ReadRetryPolicy(policy));
   const std::string attribute(broker::kRetryScheduleAttribute);
   if (schedule == config.retry_schedule) return {};
   if (schedule.empty() && config.attributes.contains(attribute)) return {};

@@ -8,6 +8,8 @@
 #include <exception>
 #include <utility>
 
+#include "sdk/loose_json.h"
+
 namespace settle::sdk {
 namespace {
 
@@ -52,20 +54,6 @@ Result<Route> ToBrokers(const json::value& body) {
     SETTLE_ASSIGN(route.emplace_back(), ToBroker(listed.value()));
   }
   return route;
-}
-
-// Makes JSON of {0:"leader",1:"follower"}. Names of brokers and hosts hold no braces or commas.
-std::string QuoteNumericKeys(std::string_view text) {
-  std::string quoted;
-  while (!text.empty()) {
-    const bool may_be_key = quoted.ends_with('{') || quoted.ends_with(',');
-    const size_t digits = may_be_key ? text.find_first_not_of("0123456789") : 0;
-    const bool is_key = digits > 0 && digits < text.size() && text[digits] == ':';
-    const std::string_view piece = text.substr(0, is_key ? digits : 1);
-    quoted += is_key ? fmt::format(R"("{}")", piece) : std::string(piece);
-    text.remove_prefix(piece.size());
-  }
-  return quoted;
 }
 
 Result<Route> ParseRoute(std::string_view body, Result<Route> (*convert)(const json::value&)) {

@@ -40,4 +40,12 @@ Result<QueueOffset> FindOffset::Read(const wire::Frame& reply) {
   return offset;
 }
 
+void SearchOffset::Write(Connection& connection, Connection::Done done) const {
+  connection.Request(
+      wire::RequestCode::kSearchOffset,
+      std::to_array<wire::Field>(
+          {{"topic", topic}, {"queueId", Digits(queue)}, {"timestamp", Digits(ToMillis(time))}}),
+      {}, std::move(done));
+}
+
 }  // namespace settle::sdk

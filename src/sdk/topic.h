@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/ids.h"
+#include "base/time.h"
 #include "sdk/call.h"
 
 // Requests to a broker about a topic and its queues.
@@ -35,6 +36,18 @@ struct FindOffset {
 
   void Write(Connection& connection, Connection::Done done) const;
   static Result<Reply> Read(const wire::Frame& reply);
+};
+
+// Gives the offset of about the first message that was stored at or after `time`.
+struct SearchOffset {
+  using Reply = QueueOffset;
+
+  std::string_view topic;
+  int32_t queue = 0;
+  WallTime time;
+
+  void Write(Connection& connection, Connection::Done done) const;
+  static Result<Reply> Read(const wire::Frame& reply) { return FindOffset::Read(reply); }
 };
 
 }  // namespace settle::sdk
