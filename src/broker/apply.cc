@@ -41,6 +41,12 @@ struct Applier {
     const Topic& topic = state.topics.At(deleted.id);
     state.queue_count -= topic.queues.size();
     if (deleted.stays_deleted) state.deleted_topics[topic.config.name] = deleted.running;
+    // After the cut they must stay, to say what is not to be copied again.
+    if (topic.importing && state.imported.phase == ImportPhase::kCopying) {
+      std::erase_if(state.imported.streams, [&deleted](const auto& named) {
+        return named.second.queue && named.second.queue->topic == deleted.id;
+      });
+    }
     state.topics.Erase(deleted.id);
     for (Group& group : state.groups.all()) {
       group.readings.erase(deleted.id);
@@ -233,6 +239,27 @@ struct Applier {
     } else {
       state.told_alarms.erase(told.id);
     }
+  }
+
+  void operator()(const StreamsImported& imported) const {
+    state.imported.phase = std::max(state.imported.phase, ImportPhase::kCopying);
+    for (const auto& [name, stream] : imported.streams) {
+      state.imported.streams[name] = stream;
+      if (!stream.queue) continue;
+      Topic& topic = state.topics.At(stream.queue->topic);
+      topic.importing = true;
+      Queue& queue = topic.queues.at(stream.queue->number);
+      if (queue.begin == queue.end && queue.end < stream.first)
+        queue.begin = queue.end = stream.first;
+    }
+  }
+
+  void operator()(const ImportAdvanced& advanced) const {
+    state.imported.phase = advanced.phase;
+    state.imported.note = advanced.note;
+    if (advanced.phase == ImportPhase::kNone) state.imported.streams.clear();
+    if (advanced.phase != ImportPhase::kFinished) return;
+    for (Topic& topic : state.topics.all()) topic.importing = false;
   }
 
   Reading& Touch(Group& group, TopicId topic) const {

@@ -8,6 +8,7 @@
 #include "base/time.h"
 #include "broker/alarm.h"
 #include "broker/configs.h"
+#include "broker/import_state.h"
 #include "broker/rows.h"
 #include "broker/user.h"
 #include "wire/heartbeat.h"
@@ -252,13 +253,23 @@ struct AlarmTold {
   std::optional<Alarm> alarm;  // None if it has cleared.
 };
 
+// Also closes the topics that they fill, and starts an empty queue at its stream's first offset.
+struct StreamsImported {
+  ImportStreams streams;
+};
+
+struct ImportAdvanced {
+  ImportPhase phase{};
+  std::string note;
+};
+
 using Change =
     std::variant<TopicSaved, TopicDeleted, GroupSaved, GroupDeleted, Subscribed, RivalsNoted,
                  ConsumeModeSet, OffsetsCommitted, TimerSet, TimerEnded, SentBack, QueuesLocked,
                  QueuesUnlocked, TransactionDecided, Parked, Unparked, Leased, LeaseChanged, Aged,
                  Trimmed, RegistryEntrySet, DrainingSet, KeySet, SourceSaved, SourceSettled,
                  TopicRelayed, WriteBackQueued, WrittenBack, CallbackSet, Attempted, LockSet,
-                 Audited, UserSet, AlarmTold>;
+                 Audited, UserSet, AlarmTold, StreamsImported, ImportAdvanced>;
 
 std::string EncodeChange(const Change& change);
 std::optional<Change> DecodeChange(std::string_view bytes);

@@ -1,5 +1,6 @@
 #include "broker/parked.h"
 
+#include "broker/imports.h"
 #include "broker/leases.h"
 #include "broker/names.h"
 #include "broker/sources.h"
@@ -20,6 +21,8 @@ Status Redrive(const Decision& decision, const ParkedEntry& entry, wire::Message
     return RedeliverByLease(decision, {group->id, topic->id}, letter);
   }
   SETTLE_ASSIGN(const Topic* retries, UseTopic(decision, RetryTopicOf(entry.group)));
+  SETTLE_TRY(CheckNotImporting(*retries));
+  letter.queue = 0;
   letter.reconsume_count = 0;
   Enqueue(decision, *retries, letter);
   return {};

@@ -37,7 +37,10 @@ class Holders {
   }
 
   [[nodiscard]] Laggard FindLaggard(QueueId queue) const {
-    if (awaiting_group_.contains(queue)) return {state_.QueueAt(queue).begin};
+    // An import brings its groups last.
+    if (awaiting_group_.contains(queue) || state_.topics.At(queue.topic).importing) {
+      return {state_.QueueAt(queue).begin};
+    }
     Laggard laggard{state_.QueueAt(queue).end};
     for (const Group* group : Of(firm_, queue)) {
       const std::optional<QueueOffset> needs = OldestNeededBy(state_, *group, queue);

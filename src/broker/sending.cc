@@ -5,6 +5,7 @@
 
 #include "broker/dead_letters.h"
 #include "broker/groups.h"
+#include "broker/imports.h"
 #include "broker/keys.h"
 #include "broker/names.h"
 #include "broker/retries.h"
@@ -68,6 +69,7 @@ Result<const Topic*> UseTopicToSend(const Decision& decision, const SendRequest&
 Result<int32_t> ChooseQueue(const Decision& decision, const Topic& topic,
                             const SendRequest& request) {
   const TopicConfig& config = topic.config;
+  SETTLE_TRY(CheckNotImporting(topic));
   if (!config.writable || config.write_queues == 0) {
     return Fail(Code::kForbidden, "topic '{}' is not writable", config.name);
   }

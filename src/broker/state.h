@@ -26,7 +26,8 @@ struct Topic {
   TopicConfig config;
   std::vector<Queue> queues;  // Never shrinks, so that no offset is ever given out twice.
   Position last_queued{};
-  bool relayed = false;  // It has had outbox rows, of which there is no other copy.
+  bool relayed = false;    // It has had outbox rows, of which there is no other copy.
+  bool importing = false;  // It is closed to clients until the import finishes.
 };
 
 struct Progress {
@@ -99,6 +100,7 @@ struct State {
   FencingToken last_token{};
   std::map<std::string, User, std::less<>> users;
   std::map<std::string, Alarm> told_alarms;  // By id. See AlarmTold.
+  Import imported;
 
   void Apply(const wire::StoredMessage& stored);
   void Apply(const Change& change, Position position, RowWriter& rows);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "broker/imports.h"
 #include "broker/names.h"
 #include "broker/retention.h"
 
@@ -123,6 +124,7 @@ Status DeleteTopic(const Decision& decision, std::string_view name, const IsOnli
 
 Status CheckReadable(const Topic& topic, int32_t number) {
   const TopicConfig& config = topic.config;
+  SETTLE_TRY(CheckNotImporting(topic));
   if (!config.readable) return Fail(Code::kForbidden, "topic '{}' is not readable", config.name);
   if (number < 0 || number >= config.read_queues) {
     return Fail(Code::kInvalid, "there is no queue {} to read: topic '{}' has {}", number,

@@ -122,6 +122,10 @@ Status HandleBeginBackup(Call& call);
 Status HandleReadBackup(Call& call);
 Status HandleEndBackup(Call& call);
 
+// imports.cc
+Status HandleShowImport(Call& call);
+Status HandleImportStep(Call& call);
+
 // session.cc
 Status HandleShowSession(Call& call);
 Status HandleLogIn(Call& call);

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "wire/import.h"
+
 namespace settle::http {
 namespace {
 
@@ -78,6 +80,8 @@ class RequestReader::Parser final : public beast::http::basic_parser<true> {
     request_->method = method;
     request_->target = target;
     request_->is_http_1_0 = version == 10;
+    // The largest body comes there with the rest of its message.
+    if (request_->target == wire::kImportPath) body_limit(wire::kMaxImportStepBytes);
   }
 
   void on_field_impl(beast::http::field /*field*/, Text name, Text value,

@@ -102,6 +102,8 @@ std::span<const Route> AllRoutes() {
       {"POST",   "/v1/backups",                               kJsonBody, kAdmin,   HandleBeginBackup},
       {"GET",    "/v1/backups/{id}/{piece}",                  kQuery,    kAdmin,   HandleReadBackup},
       {"DELETE", "/v1/backups/{id}",                          kQuery,    kAdmin,   HandleEndBackup},
+      {"GET",    "/v1/import",                                kQuery,    kAdmin,   HandleShowImport},
+      {"POST",   "/v1/import",                                kQuery,    kAdmin,   HandleImportStep},
       {"GET",    "/v1/openapi.json",                          kQuery,    kAnyone,  HandleOpenApi},
   });
   // clang-format on

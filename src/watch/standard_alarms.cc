@@ -133,7 +133,8 @@ void CheckOutboxes(const node::Node& node, Duration limit, Concerns& out) {
 }
 
 void CheckParked(const broker::State& state, Concerns& out) {
-  if (state.parked_count == 0) return;
+  // An import parks dead letters, and a page would stop it from keeping its messages' times.
+  if (state.parked_count == 0 || state.imported.phase == broker::ImportPhase::kCopying) return;
   out.Add({.kind = "parked",
            .detail = Counted(state.parked_count, "entry is", "entries are") + " parked.",
            .cure = "See why with `settle parked list`, and retry, resolve or discard each."});
