@@ -7,6 +7,7 @@
 #include <chrono>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "base/text.h"
 
@@ -58,9 +59,29 @@ class FloodGuard {
   int lines_ = 0;
 };
 
+// A fault that is met at every retry is worth a line a minute.
+class EchoGuard {
+ public:
+  bool Repeats(std::string_view text) {
+    const std::lock_guard lock(mutex_);
+    const auto now = std::chrono::steady_clock::now();
+    if (text == last_ && now - written_at_ < std::chrono::minutes(1)) return true;
+    last_ = text;
+    written_at_ = now;
+    return false;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::string last_;
+  std::chrono::steady_clock::time_point written_at_;
+};
+
 }  // namespace
 
 void LogLine(Severity severity, std::string_view text) {
+  static EchoGuard echoes;
+  if (echoes.Repeats(text)) return;
   static std::array<FloodGuard, 4> guards;
   const int place = guards.at(static_cast<size_t>(severity)).Count();
   if (place > FloodGuard::kLinesPerPeriod) return;

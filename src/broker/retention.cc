@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/counted.h"
 #include "base/logging.h"
 #include "base/text.h"
 #include "broker/names.h"
@@ -172,6 +173,7 @@ void TrimQueues(const Decision& decision, const IsOnline& is_online,
   const State& state = decision.state;
   const Holders holders(decision, is_online);
   Trimmed trimmed;
+  std::map<std::pair<TopicId, std::string>, int64_t> lost_to_caps;
   for (size_t index = 0; index < trims.size(); ++index) {
     const QueueTrim& trim = trims[index];
     const Queue* queue = state.FindQueue(trim.queue);
@@ -179,11 +181,9 @@ void TrimQueues(const Decision& decision, const IsOnline& is_online,
     const Holders::Laggard laggard = holders.FindLaggard(trim.queue);
     if (laggard.needs < trim.begin) {
       if (trim.begin <= bounds[index].needed) continue;
-      LogWarning(
-          "topic '{}' is past its cap: {} loses {} unread messages of queue {}",
-          state.topics.At(trim.queue.topic).config.name,
-          laggard.group != nullptr ? "group " + Quoted(laggard.group->config.name) : "its outbox",
-          trim.begin - laggard.needs, trim.queue.number);
+      const std::string loser =
+          laggard.group != nullptr ? "group " + Quoted(laggard.group->config.name) : "its outbox";
+      lost_to_caps[{trim.queue.topic, loser}] += trim.begin - laggard.needs;
     }
     for (const Group* group : holders.Abandoned(trim.queue)) {
       Forfeit(decision, *group, trim.queue, trim.begin);
@@ -191,6 +191,11 @@ void TrimQueues(const Decision& decision, const IsOnline& is_online,
     trimmed.trims.push_back(trim);
   }
   if (!trimmed.trims.empty()) decision.journal.Record(trimmed);
+  for (const auto& [whose, count] : lost_to_caps) {
+    LogWarning("topic '{}' is past its cap: {} loses {}; raise the cap, or read faster",
+               state.topics.At(whose.first).config.name, whose.second,
+               Counted(count, "unread message"));
+  }
 }
 
 Position ForgottenBefore(const State& state, const Rules& rules) {

@@ -154,14 +154,17 @@ void Feed::Finish(const broker::Decision& decision, const Delivery& delivery) {
   const bool was_tripped = pace_.tripped();
   pace_.OnVerdict(verdict, group->callback->concurrency, shared_.ledger.clock().Mono());
   if (pace_.tripped() && !was_tripped) {
-    LogWarning("callback '{}' is failing: {}", group->config.name,
+    LogWarning("callback '{0}' is failing: {1}; see `settle callback attempts '{0}'`",
+               group->config.name,
                verdict.status == 0 ? verdict.excerpt : fmt::format("HTTP {}", verdict.status));
   }
   if (verdict.kind == Verdict::Kind::kGone && !group->callback->paused) {
     broker::Callback paused = *group->callback;
     paused.paused = "its endpoint answered 410 Gone";
     if (broker::AlterCallback(decision, *group, paused)) {
-      LogWarning("callback '{}' is paused: {}", group->config.name, *paused.paused);
+      LogWarning(
+          "callback '{0}' is paused: {1}; when it is back, run `settle callback resume '{0}'`",
+          group->config.name, *paused.paused);
     }
   }
 }

@@ -39,7 +39,8 @@ void ServerTls::Refresh() {
   const Status used = UseFiles();
   failures_ = used ? 0 : failures_ + 1;
   // The two files are not replaced at the same instant.
-  if (failures_ == 2) LogWarning("keeping the old certificate: {}", used.error().message);
+  if (failures_ == 2)
+    LogWarning("keeping the old certificate until its files are mended: {}", used.error().message);
 }
 
 Result<net::Identity> ServerTls::ReadFiles() const {

@@ -12,7 +12,8 @@ void StreamPool::Add(const std::shared_ptr<Stream>& stream) {
   Classify(*stream);
   if (streams_.size() > limits_.streams) {
     streams_.at(strangers_.FirstToGo())
-        ->Close({Code::kForbidden, fmt::format("{} connections are open", limits_.streams)});
+        ->Close({Code::kForbidden,
+                 fmt::format("{} connections are open, which is the limit", limits_.streams)});
   }
   stream->AwaitInput();
 }

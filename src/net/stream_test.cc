@@ -427,7 +427,7 @@ TEST_F(FullPool, ClosesTheOldestSilentStream) {
   Probe& older = OpenSilent();
   Probe& newer = OpenSilent();
   EXPECT_TRUE(Open().open());
-  EXPECT_EQ(older.fate, "8 connections are open");
+  EXPECT_EQ(older.fate, "8 connections are open, which is the limit");
   EXPECT_TRUE(newer.open());
   EXPECT_EQ(pool.size(), kLimits.streams);
 }
@@ -440,7 +440,7 @@ TEST_F(FullPool, ClosesAnAnonymousStreamHoweverBusy) {
   anonymous.SetAnonymous(true);
   while (pool.size() < kLimits.streams) Open();
   EXPECT_TRUE(Open().open());
-  EXPECT_EQ(anonymous.fate, "8 connections are open");
+  EXPECT_EQ(anonymous.fate, "8 connections are open, which is the limit");
   EXPECT_TRUE(proved.open());
 }
 
@@ -460,7 +460,7 @@ TEST(Strangers, AFloodDisplacesItselfAndEqualsGoByAge) {
 
 TEST_F(FullPool, RefusesANewStreamRatherThanCloseOneInUse) {
   while (pool.size() < kLimits.streams) Open();
-  EXPECT_EQ(OpenSilent().fate, "8 connections are open");
+  EXPECT_EQ(OpenSilent().fate, "8 connections are open, which is the limit");
   probes.front()->far.HangUp();
   loop.RunAll();
   EXPECT_TRUE(Open().open());

@@ -60,7 +60,7 @@ void Backups::Tick() {
   // A full disk may be just why a backup is wanted, so one that is being read goes on.
   const bool full = ledger_.store().headroom() != Headroom::kEnough;
   if (quiet_for < (full ? kPatience / 10 : kPatience)) return;
-  LogWarning("a backup was called off, since its reader went quiet");
+  LogWarning("a backup was called off, since its reader went quiet; take another");
   running_.reset();
   ledger_.store().Unpin();
 }

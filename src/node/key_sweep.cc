@@ -25,7 +25,8 @@ void KeySweep::ScanFrom(std::string key) {
   constexpr size_t kRowsAtOnce = 1024;
   const auto on_rows = [this](Result<store::Rows> rows) {
     if (!rows) {
-      LogError("idempotency keys cannot be swept: {}", rows.error().message);
+      LogError("idempotency keys cannot be swept, so they are all kept: {}; check the disk",
+               rows.error().message);
       due_at_ = ledger_.clock().Mono() + 1min;
       freed_ = 0;
       sweeping_ = false;

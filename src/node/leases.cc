@@ -198,7 +198,7 @@ Status Leases::Grant(const broker::Decision& decision, Job& job, const store::Qu
   job.stalled = decision.now - job.received.issued_at > kLongestFill;
   if (job.stalled) return {};
   if (!page) {
-    LogError("{}", page.error().message);
+    LogError("a receive failed: {}", page.error().message);
     return Fail(page.error());
   }
 

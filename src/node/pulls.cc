@@ -129,7 +129,9 @@ void Pulls::OnPage(const JobPtr& job, Result<store::QueuePage> page) {
   // The messages may have been deleted or trimmed, and cleaned away, while they were being read.
   if (!seat || request.offset < ledger_.state().QueueAt(request.queue).begin) return Attempt(job);
   if (!page) {
-    if (page.error().code != Code::kStaleSubscription) LogError("{}", page.error().message);
+    if (page.error().code != Code::kStaleSubscription) {
+      LogError("a pull failed: {}", page.error().message);
+    }
     return job->done(Fail(page.error()));
   }
 

@@ -67,6 +67,13 @@ store::Needs NeedsOf(const broker::State& state, const broker::Rules& rules, Pos
   return needs;
 }
 
+void LogFailure(std::string_view step, const Error& error) {
+  LogError(
+      "{} failed, and will be tried again: {}; until it works the log only grows, so check "
+      "the disk",
+      step, error.message);
+}
+
 }  // namespace
 
 Retention::Retention(Ledger& ledger, Offsets& offsets, const Sessions& sessions)
@@ -120,7 +127,7 @@ void Retention::Sweep(const broker::Decision& decision) {
   store::Needs needs = NeedsOf(decision.state, decision.rules, ledger_.gate().Now());
   ledger_.AfterCheckpoint([this, needs = std::move(needs), cuts = std::move(cuts)]() mutable {
     ledger_.store().Clean(std::move(needs), [this, cuts = std::move(cuts)](const Status& status) {
-      if (!status) LogError("cleaning failed, and will be tried again: {}", status.error().message);
+      if (!status) LogFailure("cleaning", status.error());
       FindCuts(cuts);
     });
   });
@@ -148,7 +155,7 @@ void Retention::Trim(const broker::Decision& decision, std::span<const store::Cu
 }
 
 void Retention::EndSweep(const Status& status) {
-  if (!status) LogError("trimming failed, and will be tried again: {}", status.error().message);
+  if (!status) LogFailure("trimming", status.error());
   const MonoTime now = ledger_.clock().Mono();
   sweep_took_ = now - std::exchange(swept_at_, now);
   sweeping_ = false;

@@ -199,7 +199,7 @@ void Connection::CarryOn() {
 }
 
 void Connection::OnClosed(const Error& why) {
-  if (why.code != Code::kUnavailable) {
+  if (why.code != Code::kUnavailable && why.message != net::kIdleReason) {
     LogWarning("hung up on {}: {}", peer().ToString(), why.message);
   }
   held_ = {};

@@ -18,7 +18,8 @@ constexpr std::string_view kCoverageKey = "v";
 Result<Indexes> Indexes::Open(const Machine& machine, const Options& options, LogFormat format) {
   Result<Indexes> opened = OpenAsItIs(machine, options, format);
   if (opened || opened.error().code != Code::kCorrupt) return opened;
-  LogWarning("discarding the index: {}", opened.error().message);
+  LogWarning("discarding the index, which is rebuilt with nothing lost: {}",
+             opened.error().message);
   SETTLE_TRY(machine.disk.Remove(kIndexDirectory));
   return OpenAsItIs(machine, options, format);
 }

@@ -66,7 +66,7 @@ void Reserve::SetHeadroom(Headroom headroom, uint64_t free_bytes) {
   } else if (!was_full && headroom != Headroom::kEnough) {
     LogError(
         "the disk of {} is full, with {} MiB free and {} MiB kept in reserve: sends are refused "
-        "until there is space, and consumers are still served",
+        "until there is space, and consumers are still served; `settle alarms` says what takes it",
         disk_.FullPath(""), free_bytes / kMiB, reserve_bytes_ / kMiB);
   }
 }
