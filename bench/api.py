@@ -13,6 +13,12 @@ def call(
     server: Server, method: str, path: str, body: object = None, key: str | None = None
 ) -> Any:
     """`key` is an idempotency key. Gives the reply's JSON."""
+    return json.loads(text_of(server, method, path, body, key) or "null")
+
+
+def text_of(
+    server: Server, method: str, path: str, body: object = None, key: str | None = None
+) -> str:
     headers = {"Content-Type": "application/json"} | ({"Idempotency-Key": key} if key else {})
     with closing(HTTPConnection(server.http_address, timeout=30)) as connection:
         connection.request(method, path, None if body is None else json.dumps(body), headers)
@@ -20,4 +26,4 @@ def call(
         reply = response.read().decode()
     if response.status >= 300:
         raise BenchError(f"{method} {path} was answered with {response.status}: {reply}")
-    return json.loads(reply or "null")
+    return reply

@@ -2,12 +2,13 @@
 
 from figures import Keeps, Metric, Reaches, Row
 from metrics import RATE
-from operator_trials import answering, sends_while_answering
+from operator_trials import answering, sends_while_answering, sends_while_scraped
 from trials import Stage, Trial
 
 STAGE = Stage("operators")
 ANSWERS = Trial("operators' requests", STAGE, answering)
 SENDS = Trial("sends beside an operator", STAGE, sends_while_answering)
+SCRAPED = Trial("sends beside a scraper", STAGE, sends_while_scraped)
 SCALE = "{topics:,} topics and {searched:,} messages"
 
 OPERATOR_ROWS = [
@@ -31,5 +32,19 @@ OPERATOR_ROWS = [
         [SENDS],
         RATE,
         [Keeps("No operator", 0.97)],
+    ),
+    Row(
+        "scrape",
+        f"A scrape of /metrics, with {SCALE}",
+        [ANSWERS],
+        Metric("scrape_ms", "{:.0f} ms"),
+        [Reaches(300)],
+    ),
+    Row(
+        "sends-beside-scraper",
+        "Sends while that scrape is made every half second",
+        [SCRAPED],
+        RATE,
+        [Keeps("No scraper", 0.97)],
     ),
 ]

@@ -31,14 +31,26 @@ def answering(server: Server) -> list[Sample]:
     _populate(server)
     routes, commands = _routes(server), _commands(server)
     return [
-        {"route_ms": _slowest(routes), "command_ms": _slowest(commands)}
+        {
+            "route_ms": _slowest(routes),
+            "command_ms": _slowest(commands),
+            "scrape_ms": _slowest(_scrape(server)),
+        }
         for _ in range(server.settings.repeats)
     ]
 
 
 def sends_while_answering(server: Server) -> list[Sample]:
+    return _sends_while_asking(server, _routes)
+
+
+def sends_while_scraped(server: Server) -> list[Sample]:
+    return _sends_while_asking(server, _scrape)
+
+
+def _sends_while_asking(server: Server, make_asks: Callable[[Server], Asks]) -> list[Sample]:
     _populate(server)
-    asks = itertools.cycle(_routes(server).values())
+    asks = itertools.cycle(make_asks(server).values())
     send = partial(loads.run, server, "send", seconds=server.settings.seconds)
     samples, baselines = [], []
     for _ in range(server.settings.repeats):
@@ -75,6 +87,8 @@ def _routes(server: Server) -> Asks:
     midway = api.call(server, "GET", f"/v1/topics/{DEEP}")["ranges"][1]["oldest_at"]
     paths = [
         "status",
+        "alarms",
+        "history",
         "topics?sort=bytes",
         "topics?search=99&skip=100",
         f"topics/{DEEP}",
@@ -95,6 +109,10 @@ def _routes(server: Server) -> Asks:
     asks = {path: partial(api.call, server, "GET", f"/v1/{path}") for path in paths}
     preview = {"topic": DEEP, "to": midway, "preview": True}
     return asks | {"seek": partial(api.call, server, "POST", f"/v1/groups/{GROUP}/seek", preview)}
+
+
+def _scrape(server: Server) -> Asks:
+    return {"/metrics": partial(api.text_of, server, "GET", "/metrics")}
 
 
 def _commands(server: Server) -> Asks:
