@@ -19,6 +19,14 @@ as_root() {
   fi
 }
 
+# with_apt COMMAND...: stages that run side by side take turns, because apt would fail, not wait.
+with_apt() {
+  {
+    flock 3
+    "$@" 3<&-
+  } 3<"$root/scripts"
+}
+
 # Installs those of the named Debian packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -32,13 +40,9 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
-  # Stages that run side by side take turns, because apt would fail rather than wait.
-  {
-    flock 3
-    as_root apt-get update -qq 3<&-
-    as_root env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null 3<&-
-  } 3<"$root/scripts"
+  with_apt as_root apt-get update -qq
+  with_apt as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
 install_server_packages() {

@@ -99,6 +99,7 @@ std::optional<bool> Fields::Flag(std::string_view name) {
   const json::value* value = FindOne(name);
   if (value == nullptr) return std::nullopt;
   if (value->is_bool()) return value->get_bool();
+  if (from_query_ && (*value == "true" || *value == "false")) return *value == "true";
   Reject(name, "true or false");
   return std::nullopt;
 }

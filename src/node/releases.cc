@@ -1,6 +1,7 @@
 #include "node/releases.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/counted.h"
 #include "broker/names.h"
@@ -33,7 +34,7 @@ QueueOffset GuessFirstRetained(const broker::Topic& topic, const broker::Queue& 
   const double share = static_cast<double>(past_retention - queue.front) /
                        static_cast<double>(topic.last_queued - queue.front);
   return queue.begin +
-         static_cast<QueueOffset>(share * static_cast<double>(queue.end - queue.begin));
+         static_cast<QueueOffset>(std::ceil(share * static_cast<double>(queue.end - queue.begin)));
 }
 
 // One topic's part.

@@ -94,8 +94,11 @@ void CheckGroups(const node::Ledger& ledger, const GroupSurvey& survey, Duration
     if (Has(health, {kBadFilter, kDifferentFilters, kDifferentTopics, kSharedClientId})) {
       add_diagnosed("conflict", "has subscriptions that cannot all be served", limit);
     }
-    if (health.wait >= limit || (health.wait >= limit / 2 && out.IsRaised("lag", health.name))) {
-      out.Add(AlarmForBacklog(ledger, *group, health), PatienceWithin(limit));
+    // One of these two takes over from the other at once.
+    const bool goes_on = health.wait > limit / 2 && (out.IsRaised("lag", health.name) ||
+                                                     out.IsRaised("abandoned", health.name));
+    if (goes_on || health.wait > limit) {
+      out.Add(AlarmForBacklog(ledger, *group, health), goes_on ? 0ms : PatienceWithin(limit));
     } else if (Has(health, {kCallbackFailing})) {
       // What waits for a retry is in no queue, and so is no lag.
       add_diagnosed("lag", "is a callback that is failing", limit);
