@@ -56,7 +56,7 @@ set(CPACK_DEBIAN_SERVER_DESCRIPTION
 HTTP callbacks, idempotent requests and fenced locks built in.")
 set(CPACK_DEBIAN_SERVER_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_SERVER_PACKAGE_DEPENDS
-    "ca-certificates, systemd-standalone-sysusers | systemd-sysusers")
+    "ca-certificates, init-system-helpers (>= 1.52), systemd-standalone-sysusers | systemd-sysusers")
 set(CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA PREPEND ${packaging}/debian/)
 

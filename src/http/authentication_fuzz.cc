@@ -29,7 +29,7 @@ class SecuredServer {
                     broker::AddAccessToken(decision, "app", {"t", RandomToken()}, {"test"}));
       return {};
     }));
-    service_.emplace(Service{machine_.node()});
+    service_.emplace(Service{machine_.node(), watcher_.emplace(machine_.node(), 1s)});
     basic_ = ToBase64("app:" + secret);
     cookie_ = service_->logins.Begin(machine_.state().users.at("app"), machine_.clock.Mono());
     pool_.emplace(machine_.loop(), net::StreamLimits());
@@ -38,8 +38,8 @@ class SecuredServer {
     connection_ = std::make_shared<Connection>(*pool_, peer_->Connect(), *service_);
   }
 
-  // Who is let in, if anyone.
-  std::optional<std::string> Try(std::string_view lines) {
+  // Returns whether anyone is let in.
+  bool Try(std::string_view lines) {
     const std::string_view authorization = TakeUntil(lines, "\n");
     std::string bytes =
         fmt::format("GET / HTTP/1.1\r\nHost: a\r\nAuthorization: {}\r\nCookie: {}\r\n\r\n",
@@ -49,14 +49,20 @@ class SecuredServer {
     boost::replace_all(bytes, "$C", cookie_);
     RequestReader reader;
     const auto reading = reader.Read(bytes);
-    if (!reading || !reading->request) return std::nullopt;
+    if (!reading || !reading->request) return false;
     service_->secrets = {};  // Or it would soon stop looking at guesses.
     const Authenticated caller = Authenticate(*connection_, *reading->request);
-    return caller ? std::optional(std::string(caller->name())) : std::nullopt;
+    const auto has = [&bytes](const std::string& good) {
+      return bytes.find(good) != std::string::npos;
+    };
+    SETTLE_CHECK(!caller ||
+                 (caller->name() == "app" && (has(token_) || has(basic_) || has(cookie_))));
+    return caller.has_value();
   }
 
  private:
   node::FakeMachine machine_;
+  std::optional<watch::Watcher> watcher_;
   std::optional<Service> service_;
   std::optional<net::StreamPool> pool_;
   std::optional<net::FakePeer> peer_;
@@ -69,7 +75,7 @@ class SecuredServer {
 SecuredServer& MakeSecuredServer() {
   auto* server = new SecuredServer;  // It lasts as long as the process.
   for (const char* good : {"Bearer $T", "basic  $B", "\na=b; settle_1=$C"}) {
-    SETTLE_CHECK(server->Try(good) == "app");
+    SETTLE_CHECK(server->Try(good));
   }
   return *server;
 }
@@ -78,9 +84,7 @@ SecuredServer& MakeSecuredServer() {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static SecuredServer& server = MakeSecuredServer();
-  const std::string_view input(data, size);
-  const std::optional<std::string> user = server.Try(input);
-  SETTLE_CHECK(!user || (user == "app" && input.find('$') != std::string_view::npos));
+  server.Try({data, size});
   return 0;
 }
 

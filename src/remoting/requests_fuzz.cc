@@ -78,7 +78,8 @@ std::string FrameOf(wire::RequestCode code, std::vector<wire::Field> fields, std
 
 bool OnlyPermittedNamesExist(const broker::State& state) {
   const auto permitted_topic = [](const broker::Topic& topic) {
-    return topic.config.name == "t" || broker::OwnerOfTopic(topic.config.name) == "g";
+    const std::string& name = topic.config.name;
+    return name == "t" || broker::OwnerOfTopic(name) == "g" || broker::IsLeaseRetryTopic(name);
   };
   const auto permitted_group = [](const broker::Group& group) { return group.config.name == "g"; };
   return std::ranges::all_of(state.topics.all(), permitted_topic) &&

@@ -111,7 +111,7 @@ def main(path):
     Path(NOTIFY_SOCKET).unlink(missing_ok=True)
     notices = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
     notices.bind(NOTIFY_SOCKET)
-    os.chmod(NOTIFY_SOCKET, 0o777)
+    Path(NOTIFY_SOCKET).chmod(0o777)
     service = subprocess.Popen(
         shlex.split(unit["ExecStart"][0]),
         env=environment_of(unit),

@@ -208,26 +208,31 @@ def test_a_lost_segment_costs_only_its_own_messages(server, client, harm):
     ]
 
 
-def test_a_check_lists_the_lost_timers_that_a_repair_ends(server, client):
+def test_a_check_lists_the_lost_timers_and_parked_entries_that_a_repair_ends(server, client):
     def delay(body):
         return client.send(body, properties={"TIMER_DELAY_SEC": "3600"}).position
 
     lost, kept, cancelled = delay(b"lost"), delay(b"kept"), delay(b"cancelled")
     failed = client.send(b"failed").position
+    given_up = client.send(b"given up", properties={"UNIQ_KEY": "dead"}).position
+    client.demand(requests.send_back(given_up, delay_level=-1))
+    (letter,) = client.pull(0, f"%DLQ%{requests.GROUP}")
     server.stop()
     # These two changes are in no checkpoint.
     server.start()
     api = server.api()
     (timer,) = (each for each in api.list("/v1/timers") if each["position"] == str(cancelled))
     api.command("timer", "cancel", timer["id"], "--yes")
-    server.connect().demand(requests.send_back(failed))
+    server.connect().demand(requests.send_back(failed, delay_level=18))
     server.kill()
-    for position in (lost, cancelled, failed):
+    for position in (lost, cancelled, failed, given_up, letter.position):
         segment, start = files.locate(server.data, position)
         files.flip_bit(segment, start + 50)
 
-    listed = re.findall(r"^lost: (a .*), due.*position (\d+)", offline(server, "check").stdout, re.M)
+    report = offline(server, "check").stdout
 
+    assert "lost: parked message 'dead' of topic orders, for group 'billing'" in report
+    listed = re.findall(r"^lost: (a .*), due.*position (\d+)", report, re.M)
     assert sorted(listed) == [
         ("a delayed message", str(lost)),
         ("a retry for group billing", str(failed)),
@@ -235,6 +240,7 @@ def test_a_check_lists_the_lost_timers_that_a_repair_ends(server, client):
     assert repair(server).count("lost: a ") == 2
     server.start()
     assert [each["position"] for each in api.list("/v1/timers")] == [str(kept)]
+    assert [entry["reason"] for entry in api.parked()] == ["missed"]
 
 
 def test_messages_beyond_a_break_after_the_checkpoint_are_queued_again(server, client):
