@@ -2,13 +2,21 @@
 
 from figures import Keeps, Metric, Reaches, Row
 from metrics import RATE
-from operator_trials import answering, sends_while_answering, sends_while_scraped
+from operator_trials import (
+    answering,
+    console_pages,
+    sends_beside_console,
+    sends_while_answering,
+    sends_while_scraped,
+)
 from trials import Stage, Trial
 
 STAGE = Stage("operators")
 ANSWERS = Trial("operators' requests", STAGE, answering)
 SENDS = Trial("sends beside an operator", STAGE, sends_while_answering)
 SCRAPED = Trial("sends beside a scraper", STAGE, sends_while_scraped)
+PAGES = Trial("the console's pages", STAGE, console_pages)
+WATCHED = Trial("sends beside a console", STAGE, sends_beside_console)
 SCALE = "{topics:,} topics and {searched:,} messages"
 
 OPERATOR_ROWS = [
@@ -46,5 +54,26 @@ OPERATOR_ROWS = [
         [SCRAPED],
         RATE,
         [Keeps("No scraper", 0.97)],
+    ),
+    Row(
+        "pages",
+        f"The slowest page of the console, from a click until it is drawn, with {SCALE}",
+        [PAGES],
+        Metric("page_ms", "{:.0f} ms"),
+        [Reaches(300)],
+    ),
+    Row(
+        "console-load",
+        "The console's first page, in a new browser",
+        [PAGES],
+        Metric("load_ms", "{:.0f} ms"),
+        [Reaches(300)],
+    ),
+    Row(
+        "sends-beside-console",
+        "Sends beside the requests of an open overview",
+        [WATCHED],
+        RATE,
+        [Keeps("No console", 0.97)],
     ),
 ]

@@ -3,14 +3,14 @@
 import itertools
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 import api
 import loads
 from processes import Command, output_of
-from programs import Sample
+from programs import Sample, run_browser
 from scale_trials import paired
 from servers import Server
 from settings import SMALL_BODY_BYTES, BenchError
@@ -23,8 +23,10 @@ GROUPS = 1000
 TIMERS = 100_000
 KEY = "order-1234"
 ASKING_SECONDS = 0.5
+WATCHED_SECONDS = 11
 
-Asks = Mapping[str, Callable[[], object]]
+Ask = Callable[[], object]
+Asks = Mapping[str, Ask]
 
 
 def answering(server: Server) -> list[Sample]:
@@ -50,14 +52,47 @@ def sends_while_scraped(server: Server) -> list[Sample]:
 
 def _sends_while_asking(server: Server, make_asks: Callable[[Server], Asks]) -> list[Sample]:
     _populate(server)
-    asks = itertools.cycle(make_asks(server).values())
+    return _sends_beside(server, list(make_asks(server).values()), ASKING_SECONDS)
+
+
+def console_pages(server: Server) -> list[Sample]:
+    _populate(server)
+    (found,) = api.call(server, "GET", f"/v1/messages?q={KEY}")["messages"]
+    pages = [
+        "topics?sort=bytes",
+        f"messages?q={KEY}",
+        f"topics?name={DEEP}",
+        f"messages?topic={DEEP}",
+        f"messages?name={found['position']}",
+        "groups",
+        f"groups?name={GROUP}",
+        *["timers", "transactions", "parked", "outboxes", "callbacks", "users", "audit", ""],
+    ]
+    samples = []
+    for _ in range(server.settings.repeats):
+        times = run_browser(server.http_address, "times", "locks", *pages)
+        _report(times)
+        samples.append({"load_ms": times.pop("load"), "page_ms": max(times.values())})
+    return samples
+
+
+def sends_beside_console(server: Server) -> list[Sample]:
+    """An operator's browser has cores of its own, so its requests are recorded and played back."""
+    _populate(server)
+    paths = run_browser(server.http_address, "polls", WATCHED_SECONDS)
+    asks = [partial(api.call, server, "GET", path) for path in paths]
+    return _sends_beside(server, asks, WATCHED_SECONDS / len(paths))
+
+
+def _sends_beside(server: Server, each: Sequence[Ask], seconds_apart: float) -> list[Sample]:
+    asks = itertools.cycle(each)
     send = partial(loads.run, server, "send", seconds=server.settings.seconds)
     samples, baselines = [], []
     for _ in range(server.settings.repeats):
         baselines.append(send())
         with ThreadPoolExecutor() as pool:
             sending = pool.submit(send)
-            while not wait([sending], ASKING_SECONDS).done:
+            while not wait([sending], seconds_apart).done:
                 next(asks)()
             samples.append(sending.result())
     return paired(samples, baselines)
@@ -140,5 +175,9 @@ def _slowest(asks: Asks) -> float:
         started = time.perf_counter()
         ask()
         times[name] = (time.perf_counter() - started) * 1000
-    print(*(f"  {took:6.1f} ms  {name}" for name, took in times.items()), sep="\n", file=sys.stderr)
+    _report(times)
     return max(times.values())
+
+
+def _report(times: Mapping[str, float]) -> None:
+    print(*(f"  {took:6.1f} ms  {name}" for name, took in times.items()), sep="\n", file=sys.stderr)

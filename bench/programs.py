@@ -1,8 +1,9 @@
-"""Builds and runs the benchmark's own Go and Java programs."""
+"""Builds and runs the benchmark's own programs: in Go, in Java, and in a browser."""
 
 import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from processes import Command, output_of
 from settings import REPOSITORY, ROCKETMQ_SCRIPT, ROW_BYTES
@@ -43,6 +44,13 @@ def run_java(program: str, home: Path, **settings: str | float) -> list[Sample]:
     defines = [f"-D{name}={value}" for name, value in properties.items()]
     output = output_of([*JAVA, "-cp", _compiled(program), *defines, program])
     return [parse(line) for line in output.splitlines() if line.startswith("{")]
+
+
+def run_browser(address: str, job: str, *arguments: str | float) -> Any:
+    """browser.py lists the jobs."""
+    output_of([REPOSITORY / "scripts" / "console", "browser"])
+    python: Command = ["env", f"PYTHONPATH={REPOSITORY}/build/playwright", "/usr/bin/python3"]
+    return json.loads(output_of([*python, SOURCES / "browser.py", address, job, *arguments]))
 
 
 @cache

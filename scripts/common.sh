@@ -3,6 +3,8 @@
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+# shellcheck disable=SC2034
+playwright_version=1.66.1
 
 fail() {
   echo "$0: $*" >&2
@@ -45,7 +47,13 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
+# Any Node.js from 18 on can build the console, so one from elsewhere is left alone.
+install_node() {
+  command -v npm >/dev/null || install_packages nodejs npm
+}
+
 install_server_packages() {
+  install_node
   local boost_version=
   # Debian 12's default Boost is too old.
   if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost_version=1.81; fi

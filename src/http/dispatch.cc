@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "http/authentication.h"
+#include "http/console.h"
 #include "http/guards.h"
 #include "http/routes.h"
 
@@ -61,11 +62,12 @@ std::span<const std::string> HostsAllowedFor(const Target& target, const Service
   return service.allowed_hosts;
 }
 
-// Fails for whatever needs no look at the state.
+// "Fails" with the answer to whatever needs no look at the state.
 tl::expected<bool, Response> Admit(Connection& connection, const Request& request) {
   const auto refuse = [](const Problem& problem) { return tl::unexpected(ToResponse(problem)); };
   const Result<Target> target = Target::Parse(request.target);
   if (!target) return refuse({target.error()});
+  if (auto file = ConsoleFile(request, *target)) return tl::unexpected(std::move(*file));
   const Status guarded = CheckNotFromOtherSite(request, target->authority,
                                                HostsAllowedFor(*target, connection.service()));
   if (!guarded) return refuse({guarded.error()});

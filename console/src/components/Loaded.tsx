@@ -1,0 +1,39 @@
+import { Alert, Center, Loader } from "@mantine/core";
+import { AlertIcon } from "@primer/octicons-react";
+import type { ReactNode } from "react";
+import { explain, Refusal } from "@/api/client";
+
+export interface Query<Data> {
+  data?: Data;
+  error: unknown;
+}
+
+export function Failure({ error, stale }: { error: unknown; stale?: boolean }) {
+  if (!error) return null;
+  return (
+    <Alert className="failure" color="red" icon={<AlertIcon />} p="sm">
+      {explain(error)}
+      {stale && ". This is what it said last."}
+    </Alert>
+  );
+}
+
+/** Shows what has been read. While the server is away, that stays, under a warning. */
+export function Loaded<Data>(props: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+  const { data, error } = props.query;
+  const refused = error instanceof Refusal && error.status < 500;
+  if (data !== undefined && !refused) {
+    return (
+      <>
+        <Failure error={error} stale />
+        {props.children(data)}
+      </>
+    );
+  }
+  if (error) return <Failure error={error} />;
+  return (
+    <Center p="xl" aria-busy>
+      <Loader size="sm" type="dots" />
+    </Center>
+  );
+}

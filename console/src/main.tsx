@@ -1,0 +1,38 @@
+import "@mantine/core/styles.css";
+import "@mantine/notifications/styles.css";
+import "uplot/dist/uPlot.min.css";
+import "./theme.css";
+import "./shell/shell.css";
+import "./components/components.css";
+
+import { createTheme, MantineProvider } from "@mantine/core";
+import { ModalsProvider } from "@mantine/modals";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { queries } from "./api/client";
+import { Gate } from "./shell/Gate";
+
+// The Content-Security-Policy forbids <style> elements. So the theme's values are in theme.css, and
+// nothing may use what makes Mantine write one: responsive props, grids, or a locked scroll bar.
+const theme = createTheme({
+  primaryColor: "indigo",
+  respectReducedMotion: true,
+  components: { Modal: { defaultProps: { lockScroll: false, size: "lg", padding: "lg" } } },
+});
+
+createRoot(document.body.appendChild(document.createElement("div"))).render(
+  <MantineProvider
+    theme={theme}
+    defaultColorScheme="auto"
+    withCssVariables={false}
+    withGlobalClasses={false}
+  >
+    <QueryClientProvider client={queries}>
+      <ModalsProvider modalProps={{ closeButtonProps: { "aria-label": "Close the dialog" } }}>
+        <Notifications limit={3} />
+        <Gate />
+      </ModalsProvider>
+    </QueryClientProvider>
+  </MantineProvider>,
+);

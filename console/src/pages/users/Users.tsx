@@ -1,0 +1,38 @@
+import { useLive, type Schema } from "@/api/client";
+import { Empty } from "@/components/Empty";
+import { Page, Panel } from "@/components/Page";
+import { CursorTable, useCursor } from "@/components/Paging";
+import type { Column } from "@/components/Table";
+import { Link, Time } from "@/components/Values";
+import { number } from "@/text/format";
+import { AddUser } from "./actions";
+
+const COLUMNS: Column<Schema["User"]>[] = [
+  { title: "User", cell: (row) => <Link to="users" name={row.name} /> },
+  { title: "Rights", kind: "rest", cell: (row) => <code>{row.rights.join(", ")}</code> },
+  { title: "Tokens", kind: "number", cell: (row) => number(row.tokens.length) },
+  { title: "Secret set", cell: (row) => <Time at={row.secret_set_at} /> },
+];
+
+export function Users() {
+  const cursor = useCursor();
+  const query = useLive("get", "/v1/users", { params: { query: cursor.query } });
+  return (
+    <Page title="Users" about="Who may do what, on every port." actions={<AddUser />}>
+      <Panel>
+        <CursorTable
+          query={query}
+          cursor={cursor}
+          idOf={(row) => row.name}
+          columns={COLUMNS}
+          empty={
+            <Empty title="No users yet">
+              Anyone who can reach this server may do anything. From the first user on, every
+              request needs credentials.
+            </Empty>
+          }
+        />
+      </Panel>
+    </Page>
+  );
+}
