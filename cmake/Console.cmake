@@ -2,7 +2,7 @@
 function(settle_embed_console)
   set(source ${PROJECT_SOURCE_DIR}/console)
   set(folder ${PROJECT_BINARY_DIR}/embedded/console)
-  set(files index.html icon.svg console.js.gz console.css.gz)
+  set(files index.html icon.svg console.js.gz console.css.gz licences.txt.gz)
   list(TRANSFORM files PREPEND ${folder}/)
   file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${source}/src/*)
   add_custom_command(

@@ -1,15 +1,30 @@
 // node bundle.js FOLDER: writes there the files that src/console/files.cc embeds.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { argv } from "node:process";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
+/** The notices of the packages that these files belong to. */
+function licencesOf(files) {
+  const packages = new Set(
+    files.flatMap((file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/g) ?? []),
+  );
+  const notices = [...packages].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json")));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    const text = file ? readFileSync(join(folder, file), "utf8") : "";
+    return `== ${name} ${version} (${license})\n\n${text}`;
+  });
+  return notices.join("\n");
+}
+
 const folder = argv[2];
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   entryPoints: { console: "src/main.tsx" },
   outdir: folder,
   write: false,
+  metafile: true,
   bundle: true,
   minify: true,
   format: "esm",
@@ -18,7 +33,8 @@ const { outputFiles } = await build({
 });
 
 mkdirSync(folder, { recursive: true });
-for (const { path, contents } of outputFiles) {
+const licences = { path: "licences.txt", contents: licencesOf(Object.keys(metafile.inputs)) };
+for (const { path, contents } of [...outputFiles, licences]) {
   writeFileSync(join(folder, `${basename(path)}.gz`), gzipSync(contents, { level: 9 }));
 }
 for (const name of ["index.html", "icon.svg"]) {

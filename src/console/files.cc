@@ -16,6 +16,7 @@ SETTLE_INCLUDE_BYTES(kPage, "index.html");
 SETTLE_INCLUDE_BYTES(kIcon, "icon.svg");
 SETTLE_INCLUDE_BYTES(kScript, "console.js.gz");
 SETTLE_INCLUDE_BYTES(kStyles, "console.css.gz");
+SETTLE_INCLUDE_BYTES(kLicences, "licences.txt.gz");
 
 const File* FindFile(std::string_view name) {
   static const auto kFiles = std::to_array<File>({
@@ -23,6 +24,7 @@ const File* FindFile(std::string_view name) {
       {"icon.svg", "image/svg+xml", false, kIcon},
       {"console.js", "text/javascript; charset=utf-8", true, kScript},
       {"console.css", "text/css; charset=utf-8", true, kStyles},
+      {"licences.txt", "text/plain; charset=utf-8", true, kLicences},
   });
   const auto* const found = std::ranges::find(kFiles, name, &File::name);
   return found == kFiles.end() ? nullptr : found;

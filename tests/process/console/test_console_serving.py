@@ -40,6 +40,7 @@ def test_its_files_are_open_to_a_link_from_anywhere_and_the_api_is_not(unstarted
     assert "default-src 'none'" in policy
     assert "frame-ancestors 'none'" in policy
     assert b"/v1/session" in gzip.decompress(script.body)
+    assert b"== react " in gzip.decompress(anyone.call("GET", "/licences.txt").body)
     assert anyone.call("GET", "/v1/session", headers=linked).status == 403
     assert anyone.call("GET", "/console.js/more").status == 404
 
