@@ -30,7 +30,7 @@ createRoot(document.body.appendChild(document.createElement("div"))).render(
   >
     <QueryClientProvider client={queries}>
       <ModalsProvider modalProps={{ closeButtonProps: { "aria-label": "Close the dialog" } }}>
-        <Notifications limit={3} />
+        <Notifications position="bottom-center" containerWidth={340} />
         <Gate />
       </ModalsProvider>
     </QueryClientProvider>

@@ -35,7 +35,7 @@ function Dialog<Result>(props: Props<Result> & { close: () => void }) {
   const action = useMutation({
     mutationFn: props.run,
     onSuccess: async (result) => {
-      notifications.show({ color: "teal", message: props.done });
+      notifications.show({ color: "teal", message: props.done, withCloseButton: false });
       props.then?.(result);
       // A page that `then` has left must be gone, or it would be read again.
       await new Promise((resume) => setTimeout(resume));

@@ -23,9 +23,7 @@ export function Finding({ colour, title, detail, cure, children }: Props) {
         <Text size="sm" fw={600}>
           {title}
         </Text>
-        <Text size="sm">
-          <Prose text={detail} />
-        </Text>
+        <Text size="sm">{detail}</Text>
         {cure && (
           <Text size="sm" c="dimmed">
             <Prose text={cure} />

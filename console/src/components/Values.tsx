@@ -57,5 +57,13 @@ export function State({ state }: { state: string }) {
 
 /** The server's sentences, in which commands stand in backticks. */
 export function Prose({ text }: { text: string }) {
-  return text.split("`").map((part, index) => (index % 2 ? <Code key={index}>{part}</Code> : part));
+  return text.split("`").map((part, index) =>
+    index % 2 ? (
+      <Code key={index} display="inline-block">
+        {part}
+      </Code>
+    ) : (
+      part
+    ),
+  );
 }

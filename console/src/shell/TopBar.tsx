@@ -55,7 +55,12 @@ function LogOut() {
     mutationFn: () => api.DELETE("/v1/session"),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["get", "/v1/session"] }),
     onError: (error) =>
-      notifications.show({ color: "red", title: "Still logged in", message: explain(error) }),
+      notifications.show({
+        color: "red",
+        title: "Still logged in",
+        message: explain(error),
+        withCloseButton: false,
+      }),
   });
   return (
     <Button

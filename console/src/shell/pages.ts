@@ -24,6 +24,7 @@ import { Locks } from "@/pages/Locks";
 import { Message } from "@/pages/messages/Message";
 import { Messages } from "@/pages/messages/Messages";
 import { Outboxes } from "@/pages/Outboxes";
+import { concernsOf } from "@/pages/overview/concerns";
 import { Overview } from "@/pages/overview/Overview";
 import { Parked } from "@/pages/parked/Parked";
 import { ParkedEntry } from "@/pages/parked/ParkedEntry";
@@ -51,7 +52,7 @@ export interface Section {
 // prettier-ignore
 export const SECTIONS: Section[] = [
   { path: "",             label: "Overview",     icon: PulseIcon,     needs: "monitor", List: Overview,
-    count: (status) => status.alarm_count },
+    count: (status) => concernsOf(status).length },
   { path: "topics",       label: "Topics",       icon: StackIcon,     needs: "monitor", List: Topics, Item: Topic,
     heading: "Traffic" },
   { path: "groups",       label: "Groups",       icon: PeopleIcon,    needs: "monitor", List: Groups, Item: ConsumerGroup,

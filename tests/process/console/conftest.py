@@ -1,4 +1,4 @@
-"""The browser is shared, and each test has a tab of its own."""
+"""A file's tests share a browser, and each has a tab of its own."""
 
 import shutil
 
@@ -8,7 +8,7 @@ from harness.server import HTTP_PORT
 from playwright.sync_api import sync_playwright
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium")
     assert chromium, "there is no chromium on PATH; `scripts/console browser` installs it"

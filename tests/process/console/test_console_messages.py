@@ -1,5 +1,7 @@
 """Finding messages in the console, their bodies and journeys, and all that waits."""
 
+import re
+
 from harness.endpoint import Answer
 from harness.requests import TOPIC
 from harness.waiting import wait_until
@@ -109,8 +111,8 @@ def test_a_callback_is_managed_and_what_it_parks_is_dealt_with(api, endpoint, co
     console.act("Stop")
     console.act("Retry all that match", {"per_second": 1000})
     expect(console.main).to_contain_text("No parked entry matches")
-    runs = {(run["per_second"], run["state"]) for run in api.get("/v1/parked-retries")}
-    assert runs == {(1, "stopped"), (1000, "done")}
+    runs = console.rows(console.panel("Bulk retries"))
+    expect(runs).to_contain_text([re.compile(r"Done.*1,000/s"), re.compile(r"Stopped.*retried1/s")])
     endpoint.wait_for(60 + 58)
 
     console.open("notify", "callbacks", name="notify")

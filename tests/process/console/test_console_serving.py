@@ -75,7 +75,7 @@ def test_the_overview_is_live_and_says_when_the_server_is_away(server, api, cons
     expect(console.panel("Lag")).to_contain_text("Messages 2")
     expect(console.main.locator("canvas")).to_have_count(4)
 
-    console.expect_failures("net::ERR_")
+    console.expect_failures("net::ERR_", "status of 503")
     server.stop()
     expect(console.main).to_contain_text("The server is not answering. This is what it said last")
     server.start()

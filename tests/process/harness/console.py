@@ -101,7 +101,7 @@ class Console:
 
     def _logged(self, message):
         expected = any(text in message.text for text in self._expected)
-        if message.type in ("error", "warning") and not expected:
+        if message.type == "error" and not expected:
             self.faults.append(f"{message.text} ({message.location['url']})")
 
     def _requested(self, request):

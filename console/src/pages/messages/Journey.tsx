@@ -10,7 +10,7 @@ import { at, useLive, type Schema } from "@/api/client";
 import { Loaded } from "@/components/Loaded";
 import { Panel } from "@/components/Page";
 import { LongTable } from "@/components/Paging";
-import { colourOf, Link, nameOfMessage, Prose, State, Time } from "@/components/Values";
+import { colourOf, Link, nameOfMessage, State, Time } from "@/components/Values";
 import { ATTEMPT_COLUMNS } from "@/pages/callbacks/attempts";
 import { CancelTimer } from "@/pages/Timers";
 import { Decide } from "@/pages/Transactions";
@@ -39,7 +39,7 @@ function StepDetails({ step, message }: { step: Step; message: string }) {
         {id && state === "waiting" && <CancelTimer id={id} message={message} />}
         {id && (state === "open" || state === "parked") && <Decide id={id} message={message} />}
       </Group>
-      <Prose text={detail} />
+      {detail}
     </>
   );
 }
@@ -63,7 +63,7 @@ function DeliveryDetails({ delivery }: { delivery: Delivery }) {
         </Text>
       </Group>
       <div>
-        <Prose text={detail} />{" "}
+        {detail}{" "}
         {parked_id && (
           <Link to="parked" name={parked_id}>
             See the parked entry
@@ -102,7 +102,7 @@ export function Journey({ position }: { position: string }) {
             active={steps.length + groups.length}
             bulletSize={24}
             lineWidth={2}
-            p="md"
+            m="md"
           >
             {steps.map((step, index) => (
               <Timeline.Item key={index} bullet={ICONS[step.kind]}>
