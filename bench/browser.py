@@ -47,7 +47,9 @@ def polls(tab: Page, url: str, seconds: str) -> list[str]:
 
 def main(address: str, job: str, *arguments: str) -> None:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # Without a graphics card, it would spend its time imitating one.
+        chromium = shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         tab = browser.new_page(viewport={"width": 1440, "height": 900})
         # The browser is still starting, which is not the console's time.
         tab.wait_for_timeout(1000)

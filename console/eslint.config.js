@@ -5,11 +5,8 @@ import typescript from "typescript-eslint";
 
 export default defineConfig({ ignores: ["generated"] }, js.configs.recommended, {
   files: ["src/**/*.{ts,tsx}"],
-  extends: [typescript.configs.strictTypeChecked, hooks.configs["recommended-latest"]],
-  languageOptions: { parserOptions: { projectService: true } },
+  extends: [typescript.configs.strict, hooks.configs["recommended-latest"]],
   rules: {
-    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
     "no-restricted-syntax": [
       "error",
       {

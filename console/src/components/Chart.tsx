@@ -36,7 +36,7 @@ function optionsFor<Point>(drawing: Drawing<Point>, dark: boolean): Omit<uPlot.O
       {
         ...axis,
         size: 28,
-        space: 90,
+        space: 64,
         grid: { show: false },
         values: (_, marks, __, ___, step) => marks.map((mark) => clock(mark, step)),
       },
