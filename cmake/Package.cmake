@@ -24,6 +24,8 @@ install(FILES ${generated}/settle.fish DESTINATION ${share}/fish/vendor_completi
         COMPONENT program)
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
+install(FILES monitoring/alerts.yml monitoring/dashboard.json
+        DESTINATION ${share}/settle/monitoring COMPONENT program)
 install(FILES ${packaging}/settle.service DESTINATION lib/systemd/system COMPONENT program)
 install(FILES ${packaging}/sysusers.conf DESTINATION lib/sysusers.d RENAME settle.conf
         COMPONENT program)

@@ -13,9 +13,9 @@ check_installation() {
   grep -q "^settle_DIR:PATH=$prefix/lib" example/build/CMakeCache.txt || fail "it used another Settle"
 
   for file in bash-completion/completions/settle fish/vendor_completions.d/settle.fish \
-    'zsh/*/_settle' doc/settle/docs/install.md; do
+    'zsh/*/_settle' doc/settle/docs/install.md settle/monitoring/alerts.yml; do
     # shellcheck disable=SC2086  # One has a wildcard.
-    grep -qs serve "$prefix"/share/$file || fail "$prefix/share/$file is missing"
+    grep -qis settle "$prefix"/share/$file || fail "$prefix/share/$file is missing"
   done
 }
 
