@@ -3,6 +3,8 @@ import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
 import type { components, paths } from "../../generated/schema";
 
+export type { paths };
+
 export type Schema = components["schemas"];
 
 const REFRESH_MS = 5000;

@@ -1,7 +1,7 @@
-import { useLive, type Schema } from "@/api/client";
+import { type Schema } from "@/api/client";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Time } from "@/components/Values";
 import { words } from "@/text/format";
@@ -21,26 +21,20 @@ const COLUMNS: Column<Schema["Audit"]>[] = [
 ];
 
 export function Audit() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/audit", { params: { query: cursor.query } });
   return (
     <Page
       title="Audit trail"
       about="Who changed, moved, retried or decided what, the oldest first."
     >
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.id}
-          columns={COLUMNS}
-          empty={
-            <Empty title="Nothing yet">
-              What operators do here and on the command line is recorded, with their notes.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/audit"
+        columns={COLUMNS}
+        empty={
+          <Empty title="Nothing yet">
+            What operators do here and on the command line is recorded, with their notes.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

@@ -1,8 +1,8 @@
-import { api, at, useLive, type Schema } from "@/api/client";
+import { api, at, type Schema } from "@/api/client";
 import { Action } from "@/components/Action";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Time } from "@/components/Values";
 import { duration, number } from "@/text/format";
@@ -37,23 +37,17 @@ const COLUMNS: Column<Schema["Lock"]>[] = [
 ];
 
 export function Locks() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/locks", { params: { query: cursor.query } });
   return (
     <Page title="Locks" about="Who holds what, and who is waiting.">
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.name}
-          columns={COLUMNS}
-          empty={
-            <Empty title="No lock is held">
-              A lock is listed from its grant until its release or expiry.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/locks"
+        columns={COLUMNS}
+        empty={
+          <Empty title="No lock is held">
+            A lock is listed from its grant until its release or expiry.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

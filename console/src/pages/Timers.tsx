@@ -1,8 +1,8 @@
-import { api, at, useLive, type Schema } from "@/api/client";
+import { api, at, type Schema } from "@/api/client";
 import { Action } from "@/components/Action";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Link, MessageLink, nameOfMessage, Time } from "@/components/Values";
 import { duration, words } from "@/text/format";
@@ -42,23 +42,17 @@ const COLUMNS: Column<Schema["Timer"]>[] = [
 ];
 
 export function Timers() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/timers", { params: { query: cursor.query } });
   return (
     <Page title="Timers" about="Delays, retries and transaction checks, the soonest first.">
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.id}
-          columns={COLUMNS}
-          empty={
-            <Empty title="No timers">
-              A delayed message waits here until it is due, and so does a retry.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/timers"
+        columns={COLUMNS}
+        empty={
+          <Empty title="No timers">
+            A delayed message waits here until it is due, and so does a retry.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

@@ -1,8 +1,8 @@
-import { api, at, useLive, type Schema } from "@/api/client";
+import { api, at, type Schema } from "@/api/client";
 import { Action } from "@/components/Action";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Link, MessageLink, nameOfMessage, State, Time } from "@/components/Values";
 
@@ -67,23 +67,17 @@ const COLUMNS: Column<Schema["Transaction"]>[] = [
 ];
 
 export function Transactions() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/transactions", { params: { query: cursor.query } });
   return (
     <Page title="Transactions" about="Messages whose producer has yet to commit or roll back.">
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.id}
-          columns={COLUMNS}
-          empty={
-            <Empty title="No open transactions">
-              If a producer leaves one open, you can decide it here.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/transactions"
+        columns={COLUMNS}
+        empty={
+          <Empty title="No open transactions">
+            If a producer leaves one open, you can decide it here.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

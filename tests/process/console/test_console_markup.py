@@ -1,5 +1,7 @@
 """Whatever users can write shows as text, on every page."""
 
+import re
+
 from harness import requests
 from harness.api import segment
 from harness.databases import SqliteFile
@@ -23,8 +25,10 @@ def test_markup_stays_text(unstarted, endpoint, console, tmp_path):
     outbox = Outbox(unstarted, SqliteFile(tmp_path / "<marquee>.db"))
     outbox.create_tables()
     outbox.publish("x", topic=marked("row"))
+    outbox.publish("x", topic="paid", message_keys=marked("relayed"))
     api, client = outbox.start().api, unstarted.connect()
     (row,) = outbox.wait_for_parked(1)
+    outbox.wait_for_messages(1, "paid")
     outbox.close()
 
     properties = marked_as("KEYS", "TAGS", "UNIQ_KEY", "__SHARDINGKEY", "IDEMPOTENCY_KEY")
@@ -58,6 +62,9 @@ def test_markup_stays_text(unstarted, endpoint, console, tmp_path):
         check()
     console.open("Messages", "messages", q=marked("KEYS"))
     check("KEYS", "TAGS")
+    console.open("Messages", "messages", topic="paid")
+    console.follow(marked("relayed"))
+    expect(console.panel("Journey")).to_contain_text(re.compile("Outbox row.*Stored"))
     console.open(TOPIC, "topics", name=TOPIC)
     check("attribute")
     console.open(GROUP, "groups", name=GROUP, patience=0)

@@ -1,7 +1,7 @@
-import { useLive, type Schema } from "@/api/client";
+import { type Schema } from "@/api/client";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Link, State } from "@/components/Values";
 import { number } from "@/text/format";
@@ -16,27 +16,21 @@ const COLUMNS: Column<Schema["Callback"]>[] = [
 ];
 
 export function Callbacks() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/callbacks", { params: { query: cursor.query } });
   return (
     <Page
       title="Callbacks"
       about="Topics whose messages are posted to a URL."
       actions={<AddCallback />}
     >
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.name}
-          columns={COLUMNS}
-          empty={
-            <Empty title="No callbacks yet">
-              Add one, and your service gets a signed POST for each message, until it succeeds.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/callbacks"
+        columns={COLUMNS}
+        empty={
+          <Empty title="No callbacks yet">
+            Add one, and your service gets a signed POST for each message, until it succeeds.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

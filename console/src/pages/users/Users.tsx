@@ -1,7 +1,7 @@
-import { useLive, type Schema } from "@/api/client";
+import { type Schema } from "@/api/client";
 import { Empty } from "@/components/Empty";
-import { Page, Panel } from "@/components/Page";
-import { CursorTable, useCursor } from "@/components/Paging";
+import { Listing } from "@/components/Listing";
+import { Page } from "@/components/Page";
 import type { Column } from "@/components/Table";
 import { Link, Time } from "@/components/Values";
 import { number } from "@/text/format";
@@ -15,24 +15,18 @@ const COLUMNS: Column<Schema["User"]>[] = [
 ];
 
 export function Users() {
-  const cursor = useCursor();
-  const query = useLive("get", "/v1/users", { params: { query: cursor.query } });
   return (
     <Page title="Users" about="Who may do what, on every port." actions={<AddUser />}>
-      <Panel>
-        <CursorTable
-          query={query}
-          cursor={cursor}
-          idOf={(row) => row.name}
-          columns={COLUMNS}
-          empty={
-            <Empty title="No users yet">
-              Anyone who can reach this server may do anything. From the first user on, every
-              request needs credentials.
-            </Empty>
-          }
-        />
-      </Panel>
+      <Listing
+        path="/v1/users"
+        columns={COLUMNS}
+        empty={
+          <Empty title="No users yet">
+            Anyone who can reach this server may do anything. From the first user on, every request
+            needs credentials.
+          </Empty>
+        }
+      />
     </Page>
   );
 }
