@@ -63,8 +63,9 @@ settle_room(callback USES settle_node settle_http_client)
 settle_room(outbox USES settle_node settle_sql_url)
 settle_room(bench USES settle_client)
 settle_room(demo USES settle_api_client settle_net settle_once settle_sql_sqlite settle_wire)
+settle_room(migrate USES settle_api_client settle_sdk)
 settle_room(cli USES settle_remoting settle_http settle_outbox settle_callback settle_bench
-            settle_demo settle_offline settle_api_client settle_lock_settle
+            settle_demo settle_migrate settle_offline settle_api_client settle_lock_settle
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -36,5 +36,6 @@ Command LockCommand(Remote& remote);
 Command AuditCommand(Remote& remote);
 Command UserCommand(Remote& remote);
 Command BackupCommand(Remote& remote);
+Command MigrateCommand(Remote& remote);
 
 }  // namespace settle::cli
