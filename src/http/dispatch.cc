@@ -56,9 +56,9 @@ Result<Fields> FieldsOf(const Route& route, const Request& request, const Target
 
 // Probes and scrapers come under whatever name their platform has for the server.
 std::span<const std::string> HostsAllowedFor(const Target& target, const Service& service) {
-  static const std::array<std::string, 1> any = {"*"};
+  static const std::array<std::string, 1> kAnyHost = {"*"};
   const std::string_view only = target.path.size() == 1 ? target.path[0] : std::string_view();
-  if (only == "healthz" || only == "readyz" || only == "metrics") return any;
+  if (only == "healthz" || only == "readyz" || only == "metrics") return kAnyHost;
   return service.allowed_hosts;
 }
 

@@ -1,6 +1,7 @@
 #include "watch/alarms.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/counted.h"
 #include "base/logging.h"
@@ -13,7 +14,8 @@ constexpr std::string_view kTheOthers = "*";
 Alarm AlarmForOthers(const std::string& kind, size_t count) {
   return {.kind = kind,
           .subject = std::string(kTheOthers),
-          .detail = fmt::format("{} of this kind.", Counted(count, "more alarm")),
+          .detail = fmt::format("{} not listed, of the kind '{}'.",
+                                Counted(count, "more alarm is", "more alarms are"), kind),
           .cure = "Look for what the others have in common. These are raised as those clear."};
 }
 
@@ -126,7 +128,7 @@ std::vector<Alarms::Listed> Alarms::List() const {
     if (!track.inherited) listed.push_back({&alarm, track.seen_at_review != reviews_});
   }
   std::ranges::stable_sort(listed, {}, [](const Listed& each) {
-    return std::pair(!each.alarm->critical, each.alarm->since);
+    return std::tuple(!each.alarm->critical, each.alarm->subject == kTheOthers, each.alarm->since);
   });
   return listed;
 }

@@ -100,6 +100,7 @@ TEST_F(WatcherTest, AStormOfOneKindIsCountedAndHidesNothingCritical) {
   Pass(10s);
   EXPECT_THAT(Pages(), SizeIs(Alarms::kMostOfAKind + 2));
   EXPECT_EQ(Listed().front(), "slow/grave");
+  EXPECT_EQ(Listed().back(), "slow/*");
   EXPECT_THAT(Raised("slow/*").detail, HasSubstr("80 more"));
 }
 
@@ -132,7 +133,7 @@ TEST_F(WatcherTest, AGroupIsAbandonedOnceItHoldsWhatIsPastRetention) {
   Pass(60h, 12h);
   EXPECT_THAT(Listed(), ElementsAre("abandoned/reports"));
 
-  const auto released = Done(Ask<std::vector<node::Released>>([this](auto done) {
+  const auto released = Done(Ask<std::vector<node::Released>>([this](const auto& done) {
     ReleaseHold(machine.node(), *machine.state().groups.Find("reports"), {{"ann"}}, done);
   }));
   EXPECT_EQ(released.at(0).messages, 1);
