@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
+#include "base/result.h"
 #include "base/time.h"
 #include "base/units.h"
 #include "wire/limits.h"
@@ -35,6 +37,8 @@ struct Rules {
 
   // Whether topics and groups are made on first use.
   bool auto_create = true;
+  // In a cluster: fails for a topic that first use must not make in this replica group.
+  std::function<Status(std::string_view topic)> check_home;
 
   // A new group reads a queue from its first message, whatever its start policy, until the log has
   // grown by this much since that message.

@@ -53,6 +53,11 @@ OffsetsCommitted RestartsFor(const State& state, TopicId id, const TopicConfig& 
   return restarts;
 }
 
+// Each replica group has its own of these.
+bool IsBuiltIn(const Rules& rules, std::string_view name) {
+  return name == kTraceTopic || name == kAlarmTopic || name == ReplyTopicOf(rules.cluster);
+}
+
 }  // namespace
 
 Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::string_view name,
@@ -60,8 +65,7 @@ Result<TopicConfig> ConfigInEffect(const State& state, const Rules& rules, std::
   if (const Topic* topic = state.topics.Find(name)) return topic->config;
   SETTLE_TRY(CheckTopicName(name));
   const std::optional<std::string_view> owner = OwnerOfTopic(name);
-  const bool expected = (owner && state.groups.Find(*owner) != nullptr) || name == kTraceTopic ||
-                        name == kAlarmTopic || name == ReplyTopicOf(rules.cluster);
+  const bool expected = (owner && state.groups.Find(*owner) != nullptr) || IsBuiltIn(rules, name);
   if (!rules.auto_create && !expected) {
     return Fail(Code::kNoTopic, "topic '{}' does not exist, and auto_create is off", name);
   }
@@ -87,6 +91,10 @@ Result<const Topic*> SaveTopic(const Decision& decision, const TopicConfig& conf
   if (existing == nullptr && topics.size() >= kMaxTopics) {
     return Fail(Code::kForbidden, "no room for topic '{}': a broker holds at most {} topics",
                 config.name, kMaxTopics);
+  }
+  if (existing == nullptr && config.automatic && decision.rules.check_home &&
+      !OwnerOfTopic(config.name) && !IsBuiltIn(decision.rules, config.name)) {
+    SETTLE_TRY(decision.rules.check_home(config.name));
   }
   SETTLE_TRY(
       CheckQueueCounts(decision.state, config, existing != nullptr ? existing->queues.size() : 0));

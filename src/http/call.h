@@ -21,7 +21,11 @@ class Responder {
   void Reply(const json::object& body, int status = 200) const {
     Send({.status = status, .body = ToText(body)});
   }
-  void Refuse(const Error& error) const { Send(ToResponse({error})); }
+  // kUnavailable shows no state, and the gate may be shut for the same reason.
+  void Refuse(const Error& error) const {
+    Send(ToResponse({error}),
+         error.code == Code::kUnavailable ? Timing::kAtOnce : Timing::kOnCommit);
+  }
 
   void Send(const Response& response, Timing timing = Timing::kOnCommit) const {
     connection_->Send(timing, response);

@@ -38,6 +38,7 @@ class Connection final : public net::Stream, public node::Peer {
 
  private:
   Progress Consume(std::string_view input) override;
+  [[nodiscard]] bool IsMovable() const override { return !serving_; }
   void OnDrained() override;
   void OnClosed(const Error& why) override;
   void OnRightsLost(std::string_view user) override;

@@ -33,6 +33,11 @@ Client::Client(const std::string& ca_file) : parts_(std::make_unique<Parts>()) {
 
 Client::~Client() = default;
 
+void Client::Identify(const std::string& certificate_file, const std::string& key_file) {
+  curl_easy_setopt(parts_->transfer.handle(), CURLOPT_SSLCERT, certificate_file.c_str());
+  curl_easy_setopt(parts_->transfer.handle(), CURLOPT_SSLKEY, key_file.c_str());
+}
+
 Result<Reply> Client::Send(Request request) {
   Transfer& transfer = parts_->transfer;
   SETTLE_TRY(transfer.Prepare(std::move(request)));

@@ -15,6 +15,9 @@ class Client {
   explicit Client(const std::string& ca_file = {});
   ~Client();
 
+  // Shows servers this certificate. Both files are in PEM.
+  void Identify(const std::string& certificate_file, const std::string& key_file);
+
   // Blocks until there is a reply, of any status. Fails with
   //   kInvalid         if the request is malformed,
   //   kUnavailable     if it was never sent,

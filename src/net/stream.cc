@@ -60,6 +60,10 @@ void Stream::Finish() {
 void Stream::Close(Error why) {
   if (!open()) return;
   socket_.reset();
+  Leave(std::move(why));
+}
+
+void Stream::Leave(Error why) {
   pool_.Remove(*this);
   Free(output_);
   // The input may be in use further up the stack.
@@ -70,7 +74,7 @@ void Stream::Close(Error why) {
 }
 
 bool Stream::WantsInput() const {
-  if (!open() || starved_) return false;
+  if (!open() || starved_ || pool_.frozen_) return false;
   return !paused_ || (watching_ && input_.size() < pool_.limits_.small_frame_bytes);
 }
 
@@ -78,6 +82,7 @@ void Stream::AwaitInput() {
   if (!WantsInput() || std::exchange(awaiting_input_, true)) return;
   socket_->WhenReadable([this] {
     awaiting_input_ = false;
+    if (heir_) return std::exchange(heir_, nullptr)();
     ReadInput();
     AwaitInput();
   });

@@ -50,6 +50,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Drops unsent output. OnClosed() follows on a later turn.
   void Close(Error why);
 
+  // Closes the stream but not its connection, which goes on as the socket returned. That first
+  // gives `unread`, which is all the input that has not been consumed. Requires: no output is
+  // unsent.
+  std::unique_ptr<Socket> Release(std::string_view unread);
+
   [[nodiscard]] uint64_t id() const { return id_; }
   [[nodiscard]] bool open() const { return socket_ != nullptr; }
   [[nodiscard]] bool encrypted() const { return open() && socket_->encrypted(); }
@@ -67,6 +72,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // leave whole frames only if it has paused, finished or closed the stream.
   virtual Progress Consume(std::string_view input) = 0;
 
+  // Whether every request that it has consumed is answered, and it keeps nothing else about the
+  // connection, so that another server could take that on.
+  [[nodiscard]] virtual bool IsMovable() const { return false; }
+
   // All output has gone to the kernel.
   virtual void OnDrained() {}
 
@@ -75,9 +84,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   friend class StreamPool;
+  class ReleasedSocket;
 
   static constexpr size_t kBackedUpBytes = 256 * kKiB;
 
+  void Leave(Error why);
   [[nodiscard]] bool WantsInput() const;
   void AwaitInput();
   void ReadInput();
@@ -105,6 +116,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   bool watching_ = false;
   bool finishing_ = false;
   bool awaiting_input_ = false;
+  Task heir_;  // Has that wait, once the socket has been released.
 
   std::string output_;
   size_t output_sent_ = 0;

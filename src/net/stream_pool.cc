@@ -18,6 +18,19 @@ void StreamPool::Add(const std::shared_ptr<Stream>& stream) {
   stream->AwaitInput();
 }
 
+void StreamPool::MoveAll(const Accept& take) {
+  frozen_ = true;
+  const auto all = std::views::values(streams_);
+  for (const auto& stream : std::vector(all.begin(), all.end())) {
+    stream->Flush();
+    if (stream->open() && !stream->flush_due_ && !stream->finishing_ && stream->IsMovable()) {
+      take(stream->Release(stream->input_));
+    }
+  }
+  CloseAll();
+  frozen_ = false;
+}
+
 void StreamPool::CloseAll() {
   while (!streams_.empty()) streams_.begin()->second->Close({Code::kUnavailable, "stopping"});
 }

@@ -50,6 +50,12 @@ class StreamPool {
   // which may be this one.
   void Add(const std::shared_ptr<Stream>& stream);
 
+  // Until MoveAll(), no stream takes any more input.
+  void Freeze() { frozen_ = true; }
+
+  // Empties the pool. Each stream that is movable gives `take` its socket, and the rest are closed.
+  void MoveAll(const Accept& take);
+
   // Comes before the pool is destroyed, since a stream may outlive it.
   void CloseAll();
 
@@ -84,6 +90,7 @@ class StreamPool {
   std::set<std::pair<size_t, uint64_t>> starved_;  // Frame size, and the stream that waits for it.
   std::vector<std::shared_ptr<Stream>> to_flush_;
   std::vector<std::string> spares_;
+  bool frozen_ = false;
   size_t buffered_ = 0;
   size_t reserved_ = 0;
 };

@@ -4,8 +4,10 @@
 
 #include "base/bytes.h"
 #include "base/check.h"
+#include "base/secrets.h"
 #include "net/openssl.h"
 #include "net/tls_socket.h"
+#include "net/wrapped_socket.h"
 
 namespace settle::net {
 namespace {
@@ -41,33 +43,29 @@ int ChooseProtocol(SSL* /*ssl*/, const unsigned char** chosen, unsigned char* ch
   return SSL_TLSEXT_ERR_OK;
 }
 
+unsigned CopyKey(SSL* ssl, unsigned char* to, unsigned room) {
+  const auto* key = static_cast<const std::string*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(ssl)));
+  return static_cast<unsigned>(key->copy(reinterpret_cast<char*>(to), room));
+}
+
 // Does not yet know which it is, and then is a TlsSocket or the socket that it was given.
-class EitherSocket final : public Socket {
+class EitherSocket final : public WrappedSocket {
  public:
   EitherSocket(Loop& loop, std::unique_ptr<Socket> socket, std::shared_ptr<SSL_CTX> context,
                bool allow_plaintext)
-      : loop_(loop),
-        socket_(std::move(socket)),
+      : WrappedSocket(std::move(socket)),
+        loop_(loop),
         context_(std::move(context)),
         allow_plaintext_(allow_plaintext) {}
 
   Result<size_t> Read(std::span<char> into) override {
-    return context_ ? ReadFirst(into) : socket_->Read(into);
+    return context_ ? ReadFirst(into) : inner->Read(into);
   }
-  Result<size_t> Write(std::string_view bytes) override { return socket_->Write(bytes); }
-  void EndOutput() override { socket_->EndOutput(); }
-  void WhenReadable(Task task) override { socket_->WhenReadable(std::move(task)); }
-  void WhenWritable(Task task) override { socket_->WhenWritable(std::move(task)); }
-
-  [[nodiscard]] Address local() const override { return socket_->local(); }
-  [[nodiscard]] Address peer() const override { return socket_->peer(); }
-  [[nodiscard]] bool encrypted() const override { return socket_->encrypted(); }
-  [[nodiscard]] size_t bytes_held() const override { return socket_->bytes_held(); }
 
  private:
   // No frame and no HTTP request starts as a handshake does.
   Result<size_t> ReadFirst(std::span<char> into) {
-    SETTLE_ASSIGN(const size_t read, socket_->Read(into));
+    SETTLE_ASSIGN(const size_t read, inner->Read(into));
     if (read == 0) return 0;
     const std::shared_ptr<SSL_CTX> context = std::move(context_);
     if (into[0] != SSL3_RT_HANDSHAKE) {
@@ -77,13 +75,12 @@ class EitherSocket final : public Socket {
     Owned<SSL> ssl(SSL_new(context.get()));
     SETTLE_CHECK(ssl != nullptr);
     SSL_set_accept_state(ssl.get());
-    socket_ = std::make_unique<TlsSocket>(loop_, std::move(socket_), std::move(ssl),
-                                          std::string(into.data(), read));
-    return socket_->Read(into);
+    inner = std::make_unique<TlsSocket>(loop_, std::move(inner), std::move(ssl),
+                                        std::string(into.data(), read));
+    return inner->Read(into);
   }
 
   Loop& loop_;
-  std::unique_ptr<Socket> socket_;
   std::shared_ptr<SSL_CTX> context_;  // Until the first byte.
   bool allow_plaintext_;
 };
@@ -144,6 +141,37 @@ std::unique_ptr<Socket> TlsClient::Connect(Loop& loop, std::unique_ptr<Socket> s
     SSL_ctrl(ssl.get(), SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, name.data());
   }
   SSL_set_connect_state(ssl.get());
+  return std::make_unique<TlsSocket>(loop, std::move(socket), std::move(ssl), "");
+}
+
+SharedKeyTls::SharedKeyTls(std::string_view secret)
+    : key_(std::make_shared<std::string>(Sha256(secret))), context_(NewTlsContext(TLS_method())) {
+  SSL_CTX* context = context_.get();
+  SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256");
+  SSL_CTX_set_num_tickets(context, 0);
+  SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+  // It trusts no authority, so a server that offers a certificate instead is refused.
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  static constexpr std::string_view kContext = "settle";
+  SSL_CTX_set_session_id_context(context, reinterpret_cast<const unsigned char*>(kContext.data()),
+                                 kContext.size());
+  SSL_CTX_set_app_data(context, key_.get());
+  SSL_CTX_set_psk_server_callback(context, [](SSL* ssl, const char*, unsigned char* key,
+                                              unsigned room) { return CopyKey(ssl, key, room); });
+  SSL_CTX_set_psk_client_callback(
+      context, [](SSL* ssl, const char*, char* identity, unsigned identity_room, unsigned char* key,
+                  unsigned room) {
+        OPENSSL_strlcpy(identity, "member", identity_room);
+        return CopyKey(ssl, key, room);
+      });
+}
+
+std::unique_ptr<Socket> SharedKeyTls::Wrap(Loop& loop, std::unique_ptr<Socket> socket,
+                                           Side side) const {
+  Owned<SSL> ssl(SSL_new(context_.get()));
+  SETTLE_CHECK(ssl != nullptr);
+  side == Side::kDialling ? SSL_set_connect_state(ssl.get()) : SSL_set_accept_state(ssl.get());
   return std::make_unique<TlsSocket>(loop, std::move(socket), std::move(ssl), "");
 }
 

@@ -39,4 +39,21 @@ class TlsClient {
   std::shared_ptr<ssl_ctx_st> context_;
 };
 
+// TLS 1.3 in which each end proves that it has the same secret, and needs no certificate. It must
+// outlive its sockets.
+class SharedKeyTls {
+ public:
+  enum class Side : uint8_t { kDialling, kAccepting };
+
+  // `secret` must be too random to guess.
+  explicit SharedKeyTls(std::string_view secret);
+
+  [[nodiscard]] std::unique_ptr<Socket> Wrap(Loop& loop, std::unique_ptr<Socket> socket,
+                                             Side side) const;
+
+ private:
+  std::shared_ptr<std::string> key_;
+  std::shared_ptr<ssl_ctx_st> context_;
+};
+
 }  // namespace settle::net

@@ -12,17 +12,19 @@ void Backups::Begin(std::function<void(const Result<BackupPlan>&)> done) {
     offsets_.Flush(decision);
     retention_.RecordAge(decision);
     ledger_.AfterCheckpoint([this, done, now = decision.now] {
-      ledger_.store().Pin(
-          [this, done, now](auto snapshot) { done(Start(std::move(snapshot), now)); });
+      pin_ = ledger_.store().MakePin();
+      ledger_.store().ListSnapshot(
+          pin_, [this, done, now](auto snapshot) { done(Start(std::move(snapshot), now)); });
     });
   };
-  ledger_.store().StopCleaning([this, checkpoint] { ledger_.DecideWhenRoom(checkpoint); });
+  pin_ = ledger_.store().MakePin();
+  ledger_.store().AfterCleaning([this, checkpoint] { ledger_.DecideWhenRoom(checkpoint); });
 }
 
 Result<BackupPlan> Backups::Start(Result<store::Snapshot> snapshot, WallTime taken_at) {
   starting_ = false;
   if (!snapshot) {
-    ledger_.store().Unpin();
+    pin_.reset();
     return Fail(snapshot.error());
   }
   running_ = {
@@ -50,7 +52,7 @@ void Backups::Read(std::string_view id, size_t piece,
 Status Backups::End(std::string_view id) {
   SETTLE_TRY(CheckRunning(id));
   running_.reset();
-  ledger_.store().Unpin();
+  pin_.reset();
   return {};
 }
 
@@ -62,7 +64,7 @@ void Backups::Tick() {
   if (quiet_for < (full ? kPatience / 10 : kPatience)) return;
   LogWarning("a backup was called off, since its reader went quiet; take another");
   running_.reset();
-  ledger_.store().Unpin();
+  pin_.reset();
 }
 
 Status Backups::CheckRunning(std::string_view id) const {

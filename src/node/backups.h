@@ -52,6 +52,7 @@ class Backups {
   Disk& disk_;
   Offsets& offsets_;
   const Retention& retention_;
+  store::Store::Pin pin_;
   bool starting_ = false;
   std::optional<Running> running_;
 };

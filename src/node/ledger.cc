@@ -1,6 +1,16 @@
 #include "node/ledger.h"
 
+#include "node/recovery.h"
+
 namespace settle::node {
+
+Result<std::unique_ptr<Ledger>> Ledger::Open(const store::Machine& machine, const Clock& clock,
+                                             const Config& config, OnFailure on_failure) {
+  SETTLE_ASSIGN(auto store, store::Store::Open(machine, config.store));
+  SETTLE_ASSIGN(broker::State state, Recover(*store));
+  return std::make_unique<Ledger>(std::move(store), std::move(state), config, clock,
+                                  std::move(on_failure));
+}
 
 Ledger::Ledger(std::unique_ptr<store::Store> store, broker::State state, Config config,
                const Clock& clock, OnFailure on_failure)
@@ -23,16 +33,18 @@ Status Ledger::Record(const broker::Change& change) {
 }
 
 void Ledger::DecideWhenRoom(std::function<void(const broker::Decision&)> decide) {
-  JoinLineForRoom([this, decide = std::move(decide)] { decide(MakeDecision()); });
+  JoinLineForRoom({[this, decide = std::move(decide)] { decide(MakeDecision()); }});
 }
 
 void Ledger::WhenRoom(Task task) {
-  keys_.Fetch([this, task = std::move(task)] { JoinLineForRoom(task); });
+  keys_.Fetch([this, task = std::move(task)] { JoinLineForRoom({task, /*takes_refusal=*/true}); });
 }
 
-void Ledger::JoinLineForRoom(Task task) {
-  if (HasRoom() && waiting_for_room_.empty()) return task();
-  waiting_for_room_.push_back(std::move(task));
+void Ledger::JoinLineForRoom(Waiter waiter) {
+  if ((HasRoom() && waiting_for_room_.empty()) || (refusal_ && waiter.takes_refusal)) {
+    return waiter.task();
+  }
+  waiting_for_room_.push_back(std::move(waiter));
 }
 
 QueueOffset Ledger::CommittedEnd(QueueId queue) const {
@@ -65,6 +77,40 @@ void Ledger::Close(Task done) {
   AfterCheckpoint(std::move(done));
 }
 
+void Ledger::Drain(Task done) {
+  closed_ = true;
+  gate_.After(std::move(done));
+}
+
+void Ledger::Replicate(Task on_progress) {
+  on_progress_ = std::move(on_progress);
+  store_->Follow();
+  gate_.Advance(store_->published());
+}
+
+void Ledger::Commit(Position position) {
+  position = std::min(position, store_->log().durable());
+  if (position <= gate_.committed()) return;
+  gate_.Advance(position);
+  MoveOn();
+}
+
+Status Ledger::Follow(std::string_view& batches) {
+  Replayer replayer(state_, store_->tables());
+  SETTLE_TRY(store_->Adopt(batches, replayer));
+  CheckpointIfDue();
+  return {};
+}
+
+void Ledger::Refuse(std::optional<Error> reason) {
+  refusal_ = std::move(reason);
+  for (Waiter& waiter : std::exchange(waiting_for_room_, {})) JoinLineForRoom(std::move(waiter));
+}
+
+void Ledger::Confirm() {
+  if (on_progress_) store_->Touch();
+}
+
 void Ledger::Journal::Record(wire::StoredMessage& stored) {
   ledger_.store_->Append(stored);
   ledger_.state_.Apply(stored);
@@ -85,11 +131,15 @@ void Ledger::OnProgress(const Status& status) {
     return on_failure_(status.error());
   }
   // With one replica, durable is committed.
-  gate_.Advance(store_->log().durable());
+  on_progress_ ? on_progress_() : gate_.Advance(store_->log().durable());
+  MoveOn();
+}
+
+void Ledger::MoveOn() {
   RunUpTo(store_->log().synced(), waiting_for_sync_);
   CheckpointIfDue();
   while (HasRoom() && !waiting_for_room_.empty()) {
-    const Task task = std::move(waiting_for_room_.front());
+    const Task task = std::move(waiting_for_room_.front().task);
     waiting_for_room_.pop_front();
     task();
   }

@@ -30,8 +30,11 @@ class Ledger {
 
   using OnFailure = std::function<void(const Error&)>;
 
-  // `store` has been recovered, to `state`. If its disk fails, `on_failure` is told and nothing
-  // more commits: the only way on is a restart.
+  // Opens or sets up the data directory, and recovers. It blocks. If the disk fails later,
+  // `on_failure` is told and nothing more commits: the only way on is a restart.
+  static Result<std::unique_ptr<Ledger>> Open(const store::Machine& machine, const Clock& clock,
+                                              const Config& config, OnFailure on_failure);
+
   Ledger(std::unique_ptr<store::Store> store, broker::State state, Config config,
          const Clock& clock, OnFailure on_failure);
 
@@ -40,7 +43,7 @@ class Ledger {
   template <typename Decider>
   std::invoke_result_t<Decider, const broker::Decision&> Decide(Decider decide) {
     if (!HasRoom()) [[unlikely]]
-      return Fail(Code::kBusy, "the disk is behind");
+      return Fail(WhyNoRoom());
     const broker::Decision decision = MakeDecision();
     return decide(decision);
   }
@@ -61,7 +64,14 @@ class Ledger {
     });
   }
 
-  [[nodiscard]] bool HasRoom() const { return !closed_ && store_->HasRoom(); }
+  [[nodiscard]] bool HasRoom() const {
+    return !closed_ && !refusal_ && store_->HasRoom() &&
+           store_->log().end() - gate_.committed() < config_.store.window_bytes();
+  }
+  [[nodiscard]] Error WhyNoRoom() const {
+    return refusal_.value_or(Error{Code::kBusy, "the disk is behind"});
+  }
+  // Runs `task` when it is worth asking again.
   void WhenRoom(Task task);
 
   // For the next step of long work, which may all be in memory: others get a turn first.
@@ -85,6 +95,24 @@ class Ledger {
   // Takes no more decisions, and runs `done` when a checkpoint holds all the earlier ones.
   // Requires: as for AfterCheckpoint().
   void Close(Task done);
+
+  // Takes no more decisions, and runs `done` when the earlier ones have committed.
+  void Drain(Task done);
+
+  // Makes it one replica of several, which follows until its store leads. Only Commit() then opens
+  // the gate. `on_progress` is told of the disk's.
+  void Replicate(Task on_progress);
+  void Commit(Position position);
+  // As Store::Adopt(), and applies the records.
+  Status Follow(std::string_view& batches);
+
+  // While there is a reason, Decide() fails with it, and DecideWhenRoom() waits.
+  void Refuse(std::optional<Error> reason);
+  [[nodiscard]] const std::optional<Error>& refusal() const { return refusal_; }
+
+  // For a decision that may record nothing, and whose answer must not come from a leader that has
+  // been replaced. The gate then waits for the other replicas all the same.
+  void Confirm();
 
   [[nodiscard]] const broker::State& state() const { return state_; }
   [[nodiscard]] const broker::Rules& rules() const { return config_.rules; }
@@ -113,7 +141,13 @@ class Ledger {
     return {state_, config_.rules, clock_.Wall(), store_->headroom(), journal_, keys_};
   }
 
-  void JoinLineForRoom(Task task);
+  struct Waiter {
+    Task task;
+    bool takes_refusal = false;
+  };
+
+  void JoinLineForRoom(Waiter waiter);
+  void MoveOn();
   void OnProgress(const Status& status);
   void CheckpointIfDue();
 
@@ -127,10 +161,12 @@ class Ledger {
   Gate gate_;
   Journal journal_{*this};
   std::vector<Observer*> observers_;
-  std::deque<Task> waiting_for_room_;
+  std::deque<Waiter> waiting_for_room_;
   Line waiting_for_sync_;
   Line waiting_for_checkpoint_;
   bool closed_ = false;
+  Task on_progress_;  // If it is replicated.
+  std::optional<Error> refusal_;
 };
 
 }  // namespace settle::node

@@ -23,6 +23,7 @@ Locks::Locks(Ledger& ledger) : ledger_(ledger) {
 template <typename Decider, typename Done>
 void Locks::DecideOn(std::string name, Decider decide, Done done) {
   if (const Status named = broker::CheckLockName(name); !named) return done(Fail(named.error()));
+  if (const auto& refusal = ledger_.refusal()) return done(Fail(*refusal));
   ledger_.DecideWhenRoom([this, name = std::move(name), decide = std::move(decide),
                           done = std::move(done)](const broker::Decision& decision) {
     Refresh(decision, name);
@@ -41,6 +42,7 @@ void Locks::Acquire(const Peer& peer, broker::LockRequest request, Duration wait
                               broker::CheckTime("wait_ms", wait, 0ms, kLongestWait)}) {
     if (!check) return done(Fail(check.error()));
   }
+  if (const auto& refusal = ledger_.refusal()) return done(Fail(*refusal));
   const MonoTime now = ledger_.clock().Mono();
   Waiter waiter{&peer, std::move(request), now, now + wait, std::move(done)};
   ledger_.DecideWhenRoom([this, waiter = std::move(waiter)](const auto& decision) mutable {
@@ -98,6 +100,7 @@ std::vector<HeldLock> Locks::List(std::string_view first, size_t limit) const {
 }
 
 void Locks::Refresh(const broker::Decision& decision, const std::string& name) {
+  ledger_.Confirm();
   if (Timing* timing = FindIn(timings_, name)) {
     const MonoTime now = ledger_.clock().Mono();
     // The clock drops fractions of a millisecond, so only a later one proves the time is up.

@@ -1,22 +1,17 @@
 #include "node/node.h"
 
 #include "broker/names.h"
-#include "node/recovery.h"
 
 namespace settle::node {
 
 Result<std::unique_ptr<Node>> Node::Open(const store::Machine& machine, const Clock& clock,
                                          const Config& config, Ledger::OnFailure on_failure) {
-  SETTLE_ASSIGN(auto store, store::Store::Open(machine, config.store));
-  SETTLE_ASSIGN(broker::State state, Recover(*store));
-  return std::make_unique<Node>(machine.disk, std::move(store), std::move(state), config, clock,
-                                std::move(on_failure));
+  SETTLE_ASSIGN(auto ledger, Ledger::Open(machine, clock, config, std::move(on_failure)));
+  return std::make_unique<Node>(machine.disk, std::move(ledger));
 }
 
-Node::Node(Disk& data_disk, std::unique_ptr<store::Store> store, broker::State state,
-           const Config& config, const Clock& clock, Ledger::OnFailure on_failure)
-    : disk(data_disk),
-      ledger(std::move(store), std::move(state), config, clock, std::move(on_failure)) {}
+Node::Node(Disk& data_disk, std::shared_ptr<Ledger> opened)
+    : disk(data_disk), owned_ledger(std::move(opened)) {}
 
 void Node::Tick() {
   traffic.Tick();
@@ -60,6 +55,13 @@ void Node::Close(Task done) {
     offsets.Flush(decision);
     retention.RecordAge(decision);
     ledger.Close(done);
+  });
+}
+
+void Node::Drain(Task done) {
+  ledger.DecideWhenRoom([this, done = std::move(done)](const broker::Decision& decision) {
+    offsets.Flush(decision);
+    ledger.Drain(done);
   });
 }
 

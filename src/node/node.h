@@ -33,6 +33,10 @@
 #include "node/traffic.h"
 #include "node/transactions.h"
 
+namespace settle::cluster {
+class Member;
+}
+
 namespace settle::node {
 
 // One running broker, as front ends see it. It only joins the parts; each of those is given the
@@ -40,12 +44,11 @@ namespace settle::node {
 struct Node {
   static constexpr Duration kTickPeriod = 20ms;
 
-  // Opens or sets up the data directory, and recovers. It blocks.
+  // As Ledger::Open().
   static Result<std::unique_ptr<Node>> Open(const store::Machine& machine, const Clock& clock,
                                             const Config& config, Ledger::OnFailure on_failure);
 
-  Node(Disk& data_disk, std::unique_ptr<store::Store> store, broker::State state,
-       const Config& config, const Clock& clock, Ledger::OnFailure on_failure);
+  Node(Disk& data_disk, std::shared_ptr<Ledger> opened);
 
   // Call it every kTickPeriod.
   void Tick();
@@ -57,8 +60,14 @@ struct Node {
   // Runs `done` once all that clients have said is on disk. Later requests wait for ever.
   void Close(Task done);
 
+  // The same, but `done` need not wait for a checkpoint.
+  void Drain(Task done);
+
   Disk& disk;
-  Ledger ledger;
+  std::shared_ptr<Ledger> owned_ledger;
+  Ledger& ledger = *owned_ledger;
+  const cluster::Member* member = nullptr;  // Null on a node that is alone.
+
   Doorman doorman{ledger};
   Traffic traffic{ledger};
   Fetcher fetcher{ledger};

@@ -70,7 +70,7 @@ Status Sessions::Enrol(const wire::Heartbeat::Consumer& consumer) {
   SETTLE_TRY(broker::CheckGroupName(consumer.group));
   const Result<const broker::Group*> group = ledger_.Decide(
       [&](const broker::Decision& decision) { return broker::UseGroup(decision, consumer.group); });
-  if (!group) return group.error().code == Code::kBusy ? Status() : Fail(group.error());
+  if (!group) return ledger_.HasRoom() ? Fail(group.error()) : Status();
   for (const wire::Subscription& subscription : consumer.subscriptions) {
     // A consumer may start before one of its topics exists. Its pulls get the reason.
     std::ignore = ledger_.Decide([&](const broker::Decision& decision) {

@@ -56,7 +56,10 @@ bool Connection::Take(std::string_view bytes) {
     return true;
   }
   encoding_ = frame->header.encoding;
-  if (Dispatch(*this, *frame)) return true;
+  if (Dispatch(*this, *frame)) {
+    if (!frame->header.is_one_way()) ++unanswered_;
+    return true;
+  }
 
   // Reading no further slows the client down, and keeps its sends in order.
   awaiting_room_ = true;
@@ -69,6 +72,7 @@ bool Connection::Take(std::string_view bytes) {
 
 void Connection::Send(Timing timing, const wire::Header& header, std::string_view body) {
   if (!open()) return;
+  if (header.is_response()) --unanswered_;
   node::Gate& gate = service_.node.ledger.gate();
   const node::Gate::Ticket ticket = gate.Now();
   if (timing == Timing::kAtOnce || (held_.empty() && gate.Admits(ticket))) {

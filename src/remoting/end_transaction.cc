@@ -20,7 +20,7 @@ Status HandleEndTransaction(Call& call) {
     return Fail(Code::kInvalid, "field 'commitOrRollback' must be 0, 8 or 12");
   }
   // Waiting here slows a producer down, where a growing line of verdicts would lose some.
-  if (!call.node().ledger.HasRoom()) return Fail(Code::kBusy, "the disk is behind");
+  if (!call.node().ledger.HasRoom()) return Fail(call.node().ledger.WhyNoRoom());
   const Later later = call.Defer(verdict.producer_group.size());
   call.node().transactions.End(std::move(verdict),
                                [later](const Status& status) { later->Finish(status); });

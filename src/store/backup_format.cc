@@ -20,25 +20,11 @@ std::string Piece(std::string_view contents) {
 }
 
 Result<std::string> NextPiece(const BackupSource& read) {
-  SETTLE_ASSIGN(std::string bytes, read(sizeof(uint32_t)));
-  const size_t size = ByteReader(bytes).Int<uint32_t>();
+  SETTLE_ASSIGN(const std::string head, read(sizeof(uint32_t)));
+  const size_t size = ByteReader(head).Int<uint32_t>();
   if (size > kMaxPieceBytes) return Fail(Code::kCorrupt, "the backup is damaged, or is not one");
-  SETTLE_ASSIGN(bytes, read(size));
-  if (size == 0 || bytes.size() < size) return Fail(Code::kCorrupt, "the backup is cut short");
-  return Unseal(bytes, "the backup");
-}
-
-// Makes the directories that `path` is in, and notes them. No name may lead outside.
-Status MakeParents(Disk& disk, std::string_view path, std::set<std::string>& made) {
-  if ((!path.starts_with("log/") && !path.starts_with("checkpoints/")) ||
-      path.find("..") != std::string_view::npos) {
-    return Fail(Code::kCorrupt, "the backup has a file named {}", Quoted(path));
-  }
-  for (size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string_view::npos;) {
-    const auto [parent, is_new] = made.emplace(path.substr(0, slash));
-    if (is_new) SETTLE_TRY(disk.MakeDirectory(*parent));
-  }
-  return {};
+  SETTLE_ASSIGN(const std::string sealed, read(size));
+  return head + sealed;
 }
 
 }  // namespace
@@ -64,25 +50,61 @@ Result<std::string> ReadPiece(Disk& disk, const SnapshotFile& file, const PieceP
   return Piece(bytes);
 }
 
-Result<Manifest> Unpack(const BackupSource& read, Disk& disk) {
-  SETTLE_ASSIGN(const std::string first, NextPiece(read));
-  const std::optional<Manifest> manifest = Decode<Manifest>(first);
-  if (!manifest) return Fail(Code::kCorrupt, "that is not a backup that this Settle can read");
-  std::set<std::string> directories = {""};
-  for (const SnapshotFile& listed : manifest->snapshot.files) {
-    SETTLE_TRY(MakeParents(disk, listed.path, directories));
-    SETTLE_ASSIGN(const auto file, disk.Open(listed.path, {.create = true}));
-    for (uint64_t offset = 0; offset < listed.size; offset += kPieceBytes) {
-      SETTLE_ASSIGN(const std::string bytes, NextPiece(read));
-      if (bytes.size() != std::min(kPieceBytes, listed.size - offset)) {
-        return Fail(Code::kCorrupt, "the backup's pieces are out of order");
-      }
-      SETTLE_TRY(file->Write(offset, bytes));
-    }
-    SETTLE_TRY(file->Sync());
+Status Unpacker::Take(std::string_view piece) {
+  ByteReader in(piece);
+  const size_t size = in.Int<uint32_t>();
+  if (size == 0 || in.rest().size() != size) return Fail(Code::kCorrupt, "the backup is cut short");
+  SETTLE_ASSIGN(const std::string bytes, Unseal(in.rest(), "the backup"));
+  if (!manifest_) {
+    manifest_ = Decode<Manifest>(bytes);
+    if (!manifest_) return Fail(Code::kCorrupt, "that is not a backup that this Settle can read");
+    return MoveOn();
   }
-  for (const std::string& directory : directories) SETTLE_TRY(disk.SyncDirectory(directory));
-  return *manifest;
+  if (!open_ ||
+      bytes.size() != std::min(kPieceBytes, manifest().snapshot.files[file_].size - written_)) {
+    return Fail(Code::kCorrupt, "the backup's pieces are out of order");
+  }
+  SETTLE_TRY(open_->Write(written_, bytes));
+  written_ += bytes.size();
+  return MoveOn();
+}
+
+// To the first file that lacks something.
+Status Unpacker::MoveOn() {
+  const std::vector<SnapshotFile>& files = manifest().snapshot.files;
+  for (; file_ < files.size(); ++file_) {
+    if (!open_) {
+      SETTLE_TRY(MakeParents(files[file_].path));
+      SETTLE_ASSIGN(open_, disk_.Open(files[file_].path, {.create = true}));
+      written_ = 0;
+    }
+    if (written_ < files[file_].size) return {};
+    SETTLE_TRY(std::exchange(open_, nullptr)->Sync());
+  }
+  for (const std::string& directory : directories_) SETTLE_TRY(disk_.SyncDirectory(directory));
+  return {};
+}
+
+// No name may lead outside.
+Status Unpacker::MakeParents(std::string_view path) {
+  if ((!path.starts_with("log/") && !path.starts_with("checkpoints/")) ||
+      path.find("..") != std::string_view::npos) {
+    return Fail(Code::kCorrupt, "the backup has a file named {}", Quoted(path));
+  }
+  for (size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string_view::npos;) {
+    const auto [parent, is_new] = directories_.emplace(path.substr(0, slash));
+    if (is_new) SETTLE_TRY(disk_.MakeDirectory(*parent));
+  }
+  return {};
+}
+
+Result<Manifest> Unpack(const BackupSource& read, Disk& disk) {
+  Unpacker unpacker(disk);
+  while (!unpacker.finished()) {
+    SETTLE_ASSIGN(const std::string piece, NextPiece(read));
+    SETTLE_TRY(unpacker.Take(piece));
+  }
+  return unpacker.manifest();
 }
 
 }  // namespace settle::store

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,32 @@ std::string ManifestPiece(const Manifest& manifest);
 
 // It blocks.
 Result<std::string> ReadPiece(Disk& disk, const SnapshotFile& file, const PiecePlace& place);
+
+// Writes a backup's files to a directory that has none of them, a piece at a time. It blocks.
+class Unpacker {
+ public:
+  explicit Unpacker(Disk& disk) : disk_(disk) {}
+
+  // Fails with kCorrupt unless this is the next piece, whole and with its size.
+  Status Take(std::string_view piece);
+
+  // Whether all has come, and is durable.
+  [[nodiscard]] bool finished() const {
+    return manifest_ && file_ == manifest_->snapshot.files.size();
+  }
+  [[nodiscard]] const Manifest& manifest() const { return manifest_.value(); }
+
+ private:
+  Status MakeParents(std::string_view path);
+  Status MoveOn();
+
+  Disk& disk_;
+  std::optional<Manifest> manifest_;
+  size_t file_ = 0;
+  std::shared_ptr<File> open_;
+  uint64_t written_ = 0;
+  std::set<std::string> directories_ = {""};
+};
 
 // Gives up to that many more bytes of the backup, and fewer only at its end.
 using BackupSource = std::function<Result<std::string>(size_t size)>;

@@ -99,7 +99,7 @@ Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databas
 }
 
 Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables,
-                         std::optional<Position> pinned) {
+                         const std::set<Position>& pinned) {
   const Position position = checkpoint.mark.position;
   SETTLE_ASSIGN(std::vector<Position> older, ListCheckpoints(disk));
   if (std::erase(older, position) == 0) {
@@ -113,7 +113,7 @@ Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tab
     SETTLE_TRY(disk.SyncDirectory(kDirectory));
   }
   for (const Position old : older | std::views::reverse | std::views::drop(kKept - 1)) {
-    if (old != pinned) SETTLE_TRY(RemoveCheckpoint(disk, old));
+    if (!pinned.contains(old)) SETTLE_TRY(RemoveCheckpoint(disk, old));
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "base/disk.h"
@@ -44,6 +45,6 @@ Result<RestoredCheckpoint> RestoreCheckpoint(Disk& disk, DatabaseEngine& databas
 // kNoSpace it may be tried again. Requires: the log is synced up to its mark, and `tables` holds
 // exactly what came before that.
 Status PublishCheckpoint(Disk& disk, const Checkpoint& checkpoint, Database& tables,
-                         std::optional<Position> pinned = {});
+                         const std::set<Position>& pinned = {});
 
 }  // namespace settle::store

@@ -28,14 +28,43 @@ Log::Log(const Machine& machine, const Options& options, Segments& segments, Log
 }
 
 void Log::Start(const LogMark& end) {
-  epoch_ = end.epoch;
+  epochs_ = end.epochs;
   segment_ = end.segment;
   cached_from_ = synced_ = written_ = horizon_ = end_ = end.position;
 }
 
-Position Log::Reserve(size_t size) {
+void Log::Touch() {
   if (!open_batch_) OpenBatch();
-  horizon_ = *open_batch_ + 1;
+  horizon_ = sealed() + 1;
+}
+
+void Log::Lead(Epoch epoch, Task on_seal) {
+  following_ = false;
+  on_seal_ = std::move(on_seal);
+  Enter(epoch);
+  Touch();
+}
+
+void Log::Enter(Epoch epoch) {
+  if (epoch == epochs_.back().epoch) return;
+  LogMark here = mark();
+  here.Enter(epoch);
+  epochs_ = std::move(here.epochs);
+}
+
+void Log::Adopt(const BatchHeader& batch, std::string_view bytes) {
+  SETTLE_CHECK(following_ && batch.position == end_ && Fits(batch));
+  Enter(batch.epoch);
+  bytes.copy(At(end_), bytes.size());
+  CopyOverhang(end_, bytes.size());
+  if (bytes.size() > kBatchHeaderBytes) horizon_ = end_ + 1;
+  end_ = end_ + bytes.size();
+  Close(batch);
+  WriteSoon();
+}
+
+Position Log::Reserve(size_t size) {
+  Touch();
   const Position position = std::exchange(end_, end_ + size);
   SETTLE_CHECK(end_ - written_ + 2 * kBlockBytes <= capacity_);
   return position;
@@ -44,31 +73,48 @@ Position Log::Reserve(size_t size) {
 Record Log::Finish(Position position, RecordKind kind) {
   const std::span<char> record(At(position), end_ - position);
   format_.WriteRecordHeader(record, position, kind);
-  const char* ring_end = ring_.data() + capacity_;
-  if (const ptrdiff_t overhang = record.data() + record.size() - ring_end; overhang > 0) {
-    std::memcpy(ring_.data(), ring_end, overhang);
-  }
+  CopyOverhang(position, record.size());
   return {position, kind, {&record[kRecordHeaderBytes], record.size() - kRecordHeaderBytes}};
 }
 
+void Log::CopyOverhang(Position from, size_t size) {
+  const std::string_view overhang = Pieces(from, size)[1];
+  if (!overhang.empty()) std::memcpy(ring_.data(), ring_.data() + capacity_, overhang.size());
+}
+
+std::array<std::string_view, 2> Log::Pieces(Position from, size_t size) const {
+  const size_t before_wrap = std::min(size, capacity_ - Raw(from) % capacity_);
+  return {{{At(from), before_wrap}, {ring_.data(), size - before_wrap}}};
+}
+
+Log::CachedBatch Log::BatchAt(Position position) const {
+  const BatchHeader batch =
+      format_.ReadBatchHeader({At(position), kBatchHeaderBytes}, position).value();
+  return {Pieces(position, batch.size), batch.end()};
+}
+
 void Log::OpenBatch() {
+  SETTLE_CHECK(!following_);
   open_batch_ = std::exchange(end_, end_ + kBatchHeaderBytes);
   WriteSoon();
 }
 
-LogMark Log::Seal() {
-  if (open_batch_) {
-    BatchHeader batch{.position = *open_batch_,
-                      .size = static_cast<uint32_t>(end_ - *open_batch_),
-                      .epoch = epoch_};
-    std::memset(At(end_), 0, batch.end() - end_);
-    end_ = batch.end();
-    batch.closes_segment = end_ - segment_ >= options_.segment_bytes;
-    if (batch.closes_segment) segment_ = end_;
-    sealed_.push_back(batch);
-    open_batch_.reset();
-  }
-  return {.position = end_, .segment = segment_, .epoch = epoch_};
+void Log::Seal() {
+  if (!open_batch_) return;
+  BatchHeader batch{.position = *open_batch_,
+                    .size = static_cast<uint32_t>(end_ - *open_batch_),
+                    .epoch = epochs_.back().epoch};
+  batch.closes_segment = batch.end() - segment_ >= options_.segment_bytes;
+  format_.WriteBatchHeader(At(batch.position), batch);
+  open_batch_.reset();
+  Close(batch);
+}
+
+void Log::Close(const BatchHeader& batch) {
+  std::memset(At(end_), 0, batch.end() - end_);
+  end_ = batch.end();
+  if (batch.closes_segment) segment_ = end_;
+  sealed_.push_back(batch);
 }
 
 void Log::RequestSync() {
@@ -81,7 +127,7 @@ void Log::Tick(MonoTime now) {
   last_tick_ = now;
   if (synced_ < written_) {
     RequestSync();
-  } else if (!writing_ && declared_synced_ < horizon_) {
+  } else if (!writing_ && !following_ && declared_synced_ < horizon_) {
     // Without a later batch to say that it was synced, damage to the last one would look like a
     // torn write, and be cut off. An empty batch is enough.
     OpenBatch();
@@ -108,13 +154,12 @@ void Log::StartWrite() {
     write.closes_segment = batch.closes_segment;
     until = batch.end();
   }
-  const size_t size = until - written_;
-  const size_t before_wrap = std::min(size, capacity_ - Raw(written_) % capacity_);
-  write.pieces = {{{At(written_), before_wrap}, {ring_.data(), size - before_wrap}}};
+  write.pieces = Pieces(written_, until - written_);
   // A write that stops at the end of a segment leaves a request standing for what follows.
   write.sync =
       write.closes_segment || std::exchange(sync_requested_, false) || options_.sync_every_write;
   Perform(write);
+  if (on_seal_) on_seal_();
 }
 
 void Log::RetryWrite() {

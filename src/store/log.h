@@ -7,17 +7,11 @@
 #include "base/pages.h"
 #include "base/time.h"
 #include "store/log_format.h"
+#include "store/log_mark.h"
 #include "store/options.h"
 #include "store/segment_writer.h"
 
 namespace settle::store {
-
-// A boundary between batches.
-struct LogMark {
-  Position position{};
-  Position segment{};  // The base of the file that the next batch goes in.
-  Epoch epoch{};
-};
 
 // The growing end of the log. Records are built in a ring of memory, where they stay for readers
 // that keep up. While one write is under way the next batch gathers, so that many share one sync.
@@ -34,7 +28,7 @@ class Log {
   void Start(const LogMark& end);
 
   // Whether a decision may append now. Up to half of Options::tail_bytes then fits.
-  [[nodiscard]] bool HasRoom() const { return end_ - written_ < capacity_ / 4; }
+  [[nodiscard]] bool HasRoom() const { return end_ - written_ < options_.window_bytes(); }
 
   // Adds a record, whose payload fill(char* to, Position position) writes in place.
   template <typename Fill>
@@ -45,7 +39,23 @@ class Log {
   }
 
   // Ends the open batch. Requires: no decision is half appended.
-  LogMark Seal();
+  void Seal();
+  // The end of the batches that are sealed.
+  [[nodiscard]] LogMark mark() const { return {sealed(), segment_, epochs_}; }
+
+  // Has the open batch, or else an empty one, count as something appended.
+  void Touch();
+
+  // Until Lead(), it makes no batch of its own, and takes another log's through Adopt().
+  void Follow() { following_ = true; }
+  [[nodiscard]] bool Fits(const BatchHeader& batch) const {
+    return batch.end() - written_ + kBlockBytes <= capacity_;
+  }
+  // `bytes` are all of the batch but its padding. Requires: it starts at end(), and Fits().
+  void Adopt(const BatchHeader& batch, std::string_view bytes);
+
+  // Opens the first batch of a new epoch. `on_seal` is told when batches start to be written.
+  void Lead(Epoch epoch, Task on_seal);
 
   // Has everything so far synced soon, even if not every write is.
   void RequestSync();
@@ -60,6 +70,7 @@ class Log {
   [[nodiscard]] Position horizon() const { return horizon_; }
   [[nodiscard]] Position durable() const { return written_; }
   [[nodiscard]] Position synced() const { return synced_; }
+  [[nodiscard]] Position sealed() const { return open_batch_.value_or(end_); }
   [[nodiscard]] Position end() const { return end_; }
 
   // Whether `position` is too new to need the disk.
@@ -70,7 +81,19 @@ class Log {
   // The record there, if there is one. Requires: InMemory(position). Valid until the next append.
   [[nodiscard]] std::optional<Record> Read(Position position) const;
 
+  // A batch without its padding, in two pieces if it wraps in memory. Valid until the next append.
+  struct CachedBatch {
+    std::array<std::string_view, 2> pieces;
+    Position end{};
+  };
+  // Requires: one starts there, before sealed(), and InMemory().
+  [[nodiscard]] CachedBatch BatchAt(Position position) const;
+
  private:
+  [[nodiscard]] std::array<std::string_view, 2> Pieces(Position from, size_t size) const;
+  void CopyOverhang(Position from, size_t size);
+  void Close(const BatchHeader& batch);
+  void Enter(Epoch epoch);
   [[nodiscard]] char* At(Position position) const {
     return ring_.data() + Raw(position) % capacity_;
   }
@@ -93,7 +116,9 @@ class Log {
   size_t capacity_;
   Pages ring_;
 
-  Epoch epoch_{};
+  std::vector<EpochStart> epochs_;
+  bool following_ = false;
+  Task on_seal_;
   Position segment_{};
   Position cached_from_{};
   Position synced_{};

@@ -69,6 +69,18 @@ std::optional<Record> LogFormat::ReadRecord(std::string_view bytes, Position pos
                 .payload = bytes.substr(kRecordHeaderBytes)};
 }
 
+std::optional<Position> LogFormat::ReadRecords(const BatchHeader& batch, std::string_view bytes,
+                                               std::vector<Record>& into) const {
+  into.clear();
+  for (size_t at = kBatchHeaderBytes; at < batch.size; at += into.back().size()) {
+    const std::optional<Record> record =
+        ReadRecord(bytes.substr(at, batch.size - at), batch.position + at);
+    if (!record) return batch.position + at;
+    into.push_back(*record);
+  }
+  return std::nullopt;
+}
+
 RecordKind KindOf(const wire::StoredMessage& stored) {
   return stored.queued ? RecordKind::kQueuedMessage : RecordKind::kWaitingMessage;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/disk.h"
 #include "base/ids.h"
@@ -62,6 +63,11 @@ class LogFormat {
   [[nodiscard]] std::optional<BatchHeader> ReadBatchHeader(std::string_view bytes,
                                                            Position position) const;
   [[nodiscard]] std::optional<Record> ReadRecord(std::string_view bytes, Position position) const;
+
+  // Reads a batch's records from its `bytes`. Gives the position of the first that is not intact.
+  [[nodiscard]] std::optional<Position> ReadRecords(const BatchHeader& batch,
+                                                    std::string_view bytes,
+                                                    std::vector<Record>& into) const;
 
   // The size that an unchecked record header claims, or 0 if there is too little to tell.
   static size_t ClaimedRecordSize(std::string_view bytes);

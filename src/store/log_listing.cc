@@ -12,11 +12,6 @@ using MessageVisitor = std::function<bool(const wire::Message&)>;
 
 Position BlockOf(Position position) { return Position{Raw(position) / kBlockBytes * kBlockBytes}; }
 
-bool IsWhole(Segments& segments, Position position) {
-  const Result<Segments::Segment> segment = segments.Open(position, Access::kInOrder);
-  return segment && !segment->kept;
-}
-
 // Returns whether `visit` wants more.
 Result<bool> WalkExtent(Segments& segments, LogFormat format, Position from, Position to,
                         const MessageVisitor& visit) {

@@ -1,6 +1,7 @@
 #include "store/log_recovery.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace settle::store {
 namespace {
@@ -29,8 +30,8 @@ Status ScanToEnd(Segments& segments, LogFormat format, LogEnd& end,
     if (!batch) break;
     for (const Record& record : batch->records) SETTLE_TRY(replay(record));
     end.synced = std::max(end.synced, batch->header.synced);
+    mark.Enter(batch->header.epoch);
     mark.position = batch->header.end();
-    mark.epoch = batch->header.epoch;
     if (batch->header.closes_segment) mark.segment = mark.position;
   }
   SETTLE_ASSIGN(const bool vouched, scanner.LaterBatchVouches());
@@ -47,12 +48,23 @@ LogEnd FindLogEnd(Segments& segments, LogFormat format, const LogMark& from, Pos
   return end;
 }
 
-// Old bytes left beyond the end could pass for part of a new batch that is torn in its turn.
+// Old bytes left beyond the end could pass for part of a new batch that is torn in its turn. The
+// last go first, so that a crash at any step leaves a log that is only shorter.
 Status CutLog(Segments& segments, const LogMark& end) {
-  SETTLE_TRY(segments.RemoveAfter(end.segment));
-  SETTLE_ASSIGN(const auto segment, segments.Open(end.segment, Access::kDirect));
-  SETTLE_TRY(segment.file->Truncate(end.position - end.segment));
-  return segment.file->Sync();
+  const std::vector<Extent> extents = segments.All();
+  for (const Extent& extent : std::views::reverse(extents)) {
+    if (extent.base < end.segment) break;
+    SETTLE_ASSIGN(const auto segment, segments.Open(extent.base, Access::kDirect));
+    SETTLE_TRY(segment.file->Truncate(std::max(end.position, extent.base) - extent.base));
+    SETTLE_TRY(segment.file->Sync());
+  }
+  return segments.RemoveAfter(end.segment);
+}
+
+Status CutLog(Disk& disk, Position end) {
+  Segments segments(disk);
+  SETTLE_TRY(segments.Load(end));
+  return CutLog(segments, {end, segments.BaseOf(end)});
 }
 
 Result<LogMark> RecoverLog(Segments& segments, LogFormat format, const LogMark& from,

@@ -20,6 +20,8 @@ LogEnd FindLogEnd(Segments& segments, LogFormat format, const LogMark& from, Pos
 
 // Removes all that follows `end`, durably.
 Status CutLog(Segments& segments, const LogMark& end);
+// The same, in a directory that no store has open. Requires: no checkpoint is past `end`.
+Status CutLog(Disk& disk, Position end);
 
 // Gives `replay` every record from `from` on, cuts off a write that a crash left unfinished, and
 // syncs what remains. Returns the new end.

@@ -15,21 +15,16 @@ Result<std::optional<LogScanner::Batch>> LogScanner::Next() {
 
   SETTLE_ASSIGN(bytes, Fetch(position_, header->end() - position_));
   if (bytes.size() < header->end() - position_) return std::nullopt;
-  bytes = bytes.substr(kBatchHeaderBytes, header->size - kBatchHeaderBytes);
-  records_.clear();
-  for (fault_ = position_ + kBatchHeaderBytes; !bytes.empty();) {
-    const std::optional<Record> record = format_.ReadRecord(bytes, fault_);
-    if (!record) return std::nullopt;
-    records_.push_back(*record);
-    bytes.remove_prefix(record->size());
-    fault_ = fault_ + record->size();
+  if (const std::optional<Position> fault = format_.ReadRecords(*header, bytes, records_)) {
+    fault_ = *fault;
+    return std::nullopt;
   }
 
   position_ = header->end();
   if (header->closes_segment && segments_.BaseOf(position_) != position_) {
     return Fail(segments_.Missing(position_));
   }
-  return Batch{*header, records_};
+  return Batch{*header, records_, bytes.substr(0, header->size)};
 }
 
 Result<LogScanner::Batch> LogScanner::NextSynced() {
@@ -67,6 +62,28 @@ Result<std::string_view> LogScanner::Fetch(Position position, size_t size) {
                   segment.file->Read(position - segment.base, buffer_.span().first(wanted)));
   }
   return std::string_view(buffer_.data(), buffered_).substr(position - buffered_from_, size);
+}
+
+bool IsWhole(Segments& segments, Position position) {
+  const Result<Segments::Segment> segment = segments.Open(position, Access::kInOrder);
+  return segment ? !segment->kept : segment.error().code != Code::kNotFound;
+}
+
+Result<Batches> ReadBatches(Segments& segments, LogFormat format, Position from, Position to,
+                            size_t size) {
+  to = std::min({to, from + size, segments.BaseAfter(from).value_or(to)});
+  Batches read{.end = from};
+  LogScanner scanner(segments, format, from);
+  Status scanned;
+  while (scanned && read.end < to) {
+    scanned = scanner.NextSynced().map([&read](const LogScanner::Batch& batch) {
+      read.bytes += batch.bytes;
+      read.end = batch.header.end();
+    });
+  }
+  if (scanned) return read;
+  if (IsWhole(segments, from)) return Fail(scanned.error());
+  return Fail(Code::kNotFound, "position {} has been cleaned", Raw(from));
 }
 
 Status ForEachRecord(Segments& segments, LogFormat format, Position from, Position to,

@@ -17,7 +17,9 @@ class LogScanner {
  public:
   struct Batch {
     BatchHeader header;
-    std::span<const Record> records;  // Valid until the next call.
+    // These are valid until the next call.
+    std::span<const Record> records;
+    std::string_view bytes;  // All but the padding.
   };
 
   // Requires: a batch starts, or the log ends, at `from`.
@@ -54,6 +56,20 @@ class LogScanner {
   Position buffered_from_{};
   size_t buffered_ = 0;
 };
+
+// Whether cleaning has left all of the segment that holds `position`.
+bool IsWhole(Segments& segments, Position position);
+
+// Whole batches, back to back without their padding.
+struct Batches {
+  std::string bytes;
+  Position end{};
+};
+
+// About `size` bytes of them, within one segment. Fails with kNotFound if cleaning has been there.
+// Requires: as for ForEachRecord().
+Result<Batches> ReadBatches(Segments& segments, LogFormat format, Position from, Position to,
+                            size_t size);
 
 // Visits the records from `from` up to `to` that cleaning has left. Requires: both are boundaries
 // of batches, within one extent, and synced.

@@ -36,9 +36,11 @@ struct Options {
 
   size_t zero_ahead_bytes = 1 * kMiB;
 
-  // The end of the log, in memory. A quarter of it may be waiting for the disk before writers must
+  // The end of the log, in memory. A quarter of it may be waiting to commit before writers must
   // wait, and one decision may append half of it.
   size_t tail_bytes = 16 * kMiB;
+
+  [[nodiscard]] size_t window_bytes() const { return tail_bytes / 4; }
 
   uint32_t key_buckets = 2048;
 

@@ -215,6 +215,7 @@ Result<uint64_t> Segments::SizeOf(const Extent& extent) const {
 
 Error Segments::Damage(Position position) const {
   const std::lock_guard lock(mutex_);
+  suspect_ = position;
   const Extent& extent = ExtentOf(position);
   const std::string where =
       extent.kind == Extent::Kind::kWhole
@@ -224,7 +225,14 @@ Error Segments::Damage(Position position) const {
           fmt::format("{} is damaged at {}: {}", disk_.FullPath(PathOf(extent)), where, kCure)};
 }
 
+std::optional<Position> Segments::TakeSuspect() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(suspect_, std::nullopt);
+}
+
 Error Segments::Missing(Position base) const {
+  const std::lock_guard lock(mutex_);
+  suspect_ = base;
   return {Code::kCorrupt,
           fmt::format("{} is missing, or the file before it is cut short (position {}): {}",
                       disk_.FullPath(PathOf({.base = base})), Raw(base), kCure)};

@@ -68,6 +68,8 @@ class Segments {
   // The error for bytes that should be intact at `position`, naming the file.
   [[nodiscard]] Error Damage(Position position) const;
   [[nodiscard]] Error Missing(Position base) const;
+  // The latest place that either was asked about. It may only be a client's wrong guess.
+  std::optional<Position> TakeSuspect();
 
  private:
   struct OpenSegment {
@@ -87,7 +89,8 @@ class Segments {
   mutable std::mutex mutex_;  // Never held while waiting for the disk.
   std::mutex opening_;        // Keeps cleaning from replacing a file while it is being opened.
   std::map<Position, Extent> extents_;  // By base.
-  std::deque<OpenSegment> open_;        // Newest first.
+  mutable std::optional<Position> suspect_;
+  std::deque<OpenSegment> open_;  // Newest first.
 };
 
 }  // namespace settle::store

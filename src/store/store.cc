@@ -76,6 +76,32 @@ Position Store::AppendChange(std::string_view change) {
   return log_.Append(RecordKind::kChange, change.size(), fill).position;
 }
 
+LogMark Store::Seal() {
+  log_.Seal();
+  return log_.mark();
+}
+
+Status Store::Adopt(std::string_view& bytes, Replay& replay) {
+  const std::optional<BatchHeader> batch = format_.ReadBatchHeader(bytes, log_.end());
+  // A checkpoint that has yet to commit may be waiting for this very replica.
+  const bool behind = BuiltUp(2) && pending_ && pending_->committed;
+  if (batch && (behind || !log_.Fits(*batch))) return Fail(Error{Code::kBusy});
+  if (!batch || batch->size > bytes.size() || format_.ReadRecords(*batch, bytes, adopted_)) {
+    return Fail(Code::kInvalid, "no intact batch came for position {}", Raw(log_.end()));
+  }
+  log_.Adopt(*batch, bytes.substr(0, batch->size));
+  bytes.remove_prefix(batch->size);
+  for (const Record& record : adopted_) SETTLE_TRY(ReplayRecord(record, replay));
+  return {};
+}
+
+void Store::ReadBatches(Position from, size_t size, std::function<void(Result<Batches>)> done) {
+  const auto read = [this, from, size, to = log_.durable()] {
+    return store::ReadBatches(segments_, format_, from, to, size);
+  };
+  RunThen(machine_.readers, read, std::move(done));
+}
+
 void Store::Tick(MonoTime now) {
   // A quota, say, can refuse writes while the volume shows free space.
   if (!write_failed_ && !publish_failed_) reserve_.Measure();
@@ -104,7 +130,7 @@ bool Store::BuiltUp(size_t times_the_limit) const {
 
 void Store::BeginCheckpoint(std::string state, bool last) {
   SETTLE_CHECK(changed() && !checkpointing());
-  const LogMark mark = log_.Seal();
+  const LogMark mark = Seal();
   checkpointed_ = mark.position;
   pending_ = {.checkpoint = {.log_id = format_.log_id(), .mark = mark, .state = std::move(state)},
               .rows = tables_.Freeze(),
@@ -113,10 +139,11 @@ void Store::BeginCheckpoint(std::string state, bool last) {
 
 void Store::PublishCheckpoint() {
   PendingCheckpoint& pending = pending_.value();
+  pending.committed = true;
   pending.awaiting_sync = log_.synced() < pending.checkpoint.mark.position;
   if (pending.awaiting_sync) return log_.RequestSync();
 
-  const auto publish = [this, &pending, pinned = pinned_]() -> Status {
+  const auto publish = [this, &pending, pinned = Pinned()]() -> Status {
     SETTLE_TRY(indexes_.Save(pending.indexes, segments_));
     SETTLE_TRY(tables_.database().Write(*pending.rows));
     return store::PublishCheckpoint(machine_.disk, pending.checkpoint, tables_.database(), pinned);
@@ -155,7 +182,7 @@ void Store::FindCuts(std::vector<CutBounds> bounds,
 
 void Store::Clean(Needs needs, std::function<void(Status)> done) {
   SETTLE_CHECK(needs.as_of <= published_);
-  if (pinned_) return machine_.loop.Post([done = std::move(done)] { done({}); });
+  if (!Pinned().empty()) return machine_.loop.Post([done = std::move(done)] { done({}); });
   const Position bound = std::min(older_published_, needs.as_of);
   RunThen(
       machine_.cleaner,
@@ -166,15 +193,33 @@ void Store::Clean(Needs needs, std::function<void(Status)> done) {
       });
 }
 
-void Store::StopCleaning(Task done) {
-  pinned_ = published_;
-  machine_.cleaner.Run([] {}, std::move(done));
+Store::Pin Store::MakePin() {
+  Pin pin = std::make_shared<Position>(published_);
+  pins_.push_back(pin);
+  return pin;
 }
 
-void Store::Pin(std::function<void(Result<Snapshot>)> done) {
-  pinned_ = published_;
-  const auto list = [this, at = published_] { return ListSnapshot(machine_.disk, segments_, at); };
+std::set<Position> Store::Pinned() {
+  std::erase_if(pins_, [](const auto& pin) { return pin.expired(); });
+  std::set<Position> positions;
+  for (const auto& pin : pins_) positions.insert(*pin.lock());
+  return positions;
+}
+
+void Store::ListSnapshot(const Pin& pin, std::function<void(Result<Snapshot>)> done) {
+  const auto list = [this, at = *pin] { return store::ListSnapshot(machine_.disk, segments_, at); };
   RunThen(machine_.cleaner, list, std::move(done));
+}
+
+void Store::Scrub(Position position, std::function<void(Result<Position>)> done) {
+  const auto scrub = [this, position, synced = log_.synced()]() -> Result<Position> {
+    const Position base = segments_.BaseOf(position);
+    const Position end = std::min(synced, segments_.BaseAfter(base).value_or(synced));
+    SETTLE_TRY(
+        ForEachRecord(segments_, format_, base, end, [](const Record&) { return Status(); }));
+    return end < synced ? end : Position{};
+  };
+  RunThen(machine_.cleaner, scrub, std::move(done));
 }
 
 }  // namespace settle::store

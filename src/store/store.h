@@ -10,6 +10,7 @@
 #include "store/cuts.h"
 #include "store/indexes.h"
 #include "store/log.h"
+#include "store/log_scanner.h"
 #include "store/messages.h"
 #include "store/options.h"
 #include "store/reserve.h"
@@ -57,6 +58,7 @@ class Store {
   void Tick(MonoTime now);
 
   [[nodiscard]] Headroom headroom() const { return reserve_.headroom(); }
+  [[nodiscard]] Disk& disk() { return machine_.disk; }
   [[nodiscard]] Loop& loop() { return machine_.loop; }
   [[nodiscard]] Worker& readers() { return machine_.readers; }
   [[nodiscard]] const Log& log() const { return log_; }
@@ -90,18 +92,46 @@ class Store {
   void FindCuts(std::vector<CutBounds> bounds, std::function<void(Result<std::vector<Cut>>)> done);
   void Clean(Needs needs, std::function<void(Status)> done);
 
-  // Between them these keep a snapshot's files as they are, until Unpin(). Each calls `done` from
-  // the loop. Pin() lists the newest checkpoint, which must have begun after StopCleaning() was
-  // done: cleaning goes by the newest tables.
-  void StopCleaning(Task done);
-  void Pin(std::function<void(Result<Snapshot>)> done);
-  void Unpin() { pinned_.reset(); }
+  // While a pin lasts, nothing is cleaned, and the checkpoint that was newest stays.
+  using Pin = std::shared_ptr<const Position>;
+  [[nodiscard]] Pin MakePin();
+
+  // Each of these calls `done` from the loop, after any cleaning that is under way.
+  void AfterCleaning(Task done) {
+    machine_.cleaner.Run([] {}, std::move(done));
+  }
+  // Cleaning goes by the newest tables. So unless its checkpoint began after the last cleaning, a
+  // snapshot is only whole along with the log that follows it.
+  void ListSnapshot(const Pin& pin, std::function<void(Result<Snapshot>)> done);
+  // Verifies the file that holds `position`, and gives a position in the next, or 0 after the last.
+  void Scrub(Position position, std::function<void(Result<Position>)> done);
+  [[nodiscard]] std::optional<Position> TakeSuspect() { return segments_.TakeSuspect(); }
+
+  // For a replica; see Log.
+  void Follow() { log_.Follow(); }
+  void Lead(Epoch epoch, Task on_seal) { log_.Lead(epoch, std::move(on_seal)); }
+  void Touch() { log_.Touch(); }
+  [[nodiscard]] LogMark Seal();
+
+  // Takes the batch at the front of `bytes`, which another replica has sent, and gives its records
+  // to `replay`. It fails with kBusy until the disk has caught up, and with kInvalid if that is not
+  // an intact batch that comes next. Any other failure is for good.
+  Status Adopt(std::string_view& bytes, Replay& replay);
+
+  // As store::ReadBatches(), off the loop. Requires: `from` is before log().durable().
+  void ReadBatches(Position from, size_t size, std::function<void(Result<Batches>)> done);
+
+  [[nodiscard]] uint64_t log_id() const { return format_.log_id(); }
+  [[nodiscard]] const Options& options() const { return options_; }
+  // The log must not be cut before this.
+  [[nodiscard]] Position known_committed() const { return std::max(known_synced_, published_); }
 
  private:
   struct PendingCheckpoint {
     Checkpoint checkpoint;
     std::shared_ptr<const RowChanges> rows;
     Indexes::Frozen indexes;
+    bool committed = false;
     bool awaiting_sync = false;
     bool awaiting_space = false;
   };
@@ -110,6 +140,7 @@ class Store {
         RestoredCheckpoint restored, Indexes indexes);
 
   [[nodiscard]] bool BuiltUp(size_t times_the_limit) const;
+  std::set<Position> Pinned();
   Status ReplayRecord(const Record& record, Replay& replay);
   void OnWrite(const Status& status);
   void OnPublished(const Status& status);
@@ -122,7 +153,8 @@ class Store {
   Position checkpointed_;
   Position published_;
   Position older_published_{};  // Recovery may start there, so nothing after it is cleaned.
-  std::optional<Position> pinned_;
+  std::vector<std::weak_ptr<const Position>> pins_;
+  std::vector<Record> adopted_;
   std::optional<PendingCheckpoint> pending_;
   bool write_failed_ = false;  // For want of space, at the last attempt; and so the next.
   bool publish_failed_ = false;

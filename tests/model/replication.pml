@@ -144,6 +144,10 @@ inline catch_up() {
 }
 
 inline greet(leader) {
+  if
+  :: me.won < member[leader].leads -> leave_office()
+  :: else
+  fi;
   find_shared(me.log, member[leader].log);
 #ifdef BUG_CUT_BY_COMMIT
   shared = (me.heard < shared -> me.heard : shared);
