@@ -49,7 +49,7 @@ class FakeClient final : public Peer {
     int32_t number = 0;
   };
 
-  explicit FakeClient(FakeMachine& machine, std::string client_id = "client")
+  explicit FakeClient(FakeHost& machine, std::string client_id = "client")
       : id(std::move(client_id)), machine_(machine) {}
 
   // Runs the machine, but not its clock, until there is an answer. Requires: there will be one.
@@ -107,7 +107,7 @@ class FakeClient final : public Peer {
   template <typename T>
   std::function<void(Result<T>)> AfterGate(const Answer<T>& answer);
 
-  FakeMachine& machine_;
+  FakeHost& machine_;
 };
 
 // The verdict on a half message that was sent by this producer group.

@@ -22,19 +22,20 @@ struct FakeMachine::Process {
   std::unique_ptr<Node> node;
 };
 
-FakeMachine::FakeMachine(uint64_t seed)
-    : config{.store = {.new_log_id = seed,
-                       .segment_bytes = 32 * kKiB,
-                       .reserve_bytes = 512 * kKiB,
-                       .ballast_bytes = 128 * kKiB,
-                       .zero_ahead_bytes = 8 * kKiB,
-                       .tail_bytes = 128 * kKiB,
-                       .key_buckets = 4,
-                       .checkpoint_log_bytes = 96 * kKiB,
-                       .checkpoint_messages = 200,
-                       .checkpoint_table_bytes = 16 * kKiB}},
-      disk(seed),
-      random_(seed) {
+Config TinyConfig(uint64_t seed) {
+  return {.store = {.new_log_id = seed,
+                    .segment_bytes = 32 * kKiB,
+                    .reserve_bytes = 512 * kKiB,
+                    .ballast_bytes = 128 * kKiB,
+                    .zero_ahead_bytes = 8 * kKiB,
+                    .tail_bytes = 128 * kKiB,
+                    .key_buckets = 4,
+                    .checkpoint_log_bytes = 96 * kKiB,
+                    .checkpoint_messages = 200,
+                    .checkpoint_table_bytes = 16 * kKiB}};
+}
+
+FakeMachine::FakeMachine(uint64_t seed) : config(TinyConfig(seed)), disk(seed), random_(seed) {
   SetLogThreshold(Severity::kNothing);
 }
 
@@ -87,15 +88,14 @@ bool FakeMachine::Step() {
   return std::ranges::any_of(threads, run);
 }
 
-void FakeMachine::RunUntilIdle() {
-  while (Step()) {
-  }
+void FakeMachine::Elapse(Duration time) {
+  clock.Advance(time);
+  node().Tick();
 }
 
 void FakeMachine::Pass(Duration time, Duration step) {
   for (; time > 0ms && running(); time -= step) {
-    clock.Advance(std::min(time, step));
-    node().Tick();
+    Elapse(std::min(time, step));
     RunUntilIdle();
   }
 }

@@ -6,17 +6,19 @@
 
 #include "base/fake_clock.h"
 #include "base/fake_disk.h"
-#include "node/node.h"
+#include "node/fake_host.h"
 
 namespace settle::node {
 
+// The store's sizes are so small that a few messages meet every boundary.
+Config TinyConfig(uint64_t seed);
+
 // A real node on a fake disk and clock, with no threads. Nothing happens until it is told to run,
 // and then the seed picks the order of what would be concurrent.
-class FakeMachine {
+class FakeMachine final : public FakeHost {
  public:
-  // The store's sizes are so small that a few messages meet every boundary.
   explicit FakeMachine(uint64_t seed = 1);
-  ~FakeMachine();
+  ~FakeMachine() override;
 
   // Starts a process with the present `config`.
   Status Start();
@@ -27,17 +29,15 @@ class FakeMachine {
   // Kills it and starts it again. False if it does not start, or its state has changed.
   [[nodiscard]] bool RecoversSameState();
 
-  // Does one piece of work. Returns false if there is none, or the process has failed or ended.
-  bool Step();
-  void RunUntilIdle();
+  bool Step() override;
+  void Elapse(Duration time) override;
 
   // Lets time pass, in ticks of `step`, and runs until idle after each.
   void Pass(Duration time, Duration step = 250ms);
 
-  [[nodiscard]] bool running() const { return process_ != nullptr && !failure; }
-  [[nodiscard]] Node& node();
+  [[nodiscard]] bool running() const override { return process_ != nullptr && !failure; }
+  [[nodiscard]] Node& node() override;
   [[nodiscard]] Loop& loop();
-  [[nodiscard]] const broker::State& state() { return node().ledger.state(); }
 
   // How many of the log's files have this suffix.
   int CountLogFiles(std::string_view suffix);

@@ -26,8 +26,7 @@ Status SetUpBroker(const broker::Decision& decision) {
 
 }  // namespace
 
-FakeWorkload::FakeWorkload(FakeMachine& machine, uint64_t seed) : machine_(machine), random_(seed) {
-  broker::Rules& rules = machine.config.rules;
+FakeWorkload::FakeWorkload(broker::Rules& rules, uint64_t seed) : random_(seed) {
   rules.retention = 1s;
   rules.key_window = 1000 * 24h;
   rules.first_check_after = rules.check_period = 1s;
@@ -48,11 +47,19 @@ void FakeWorkload::Expect(bool promise, std::string_view what, std::string_view 
   if (!promise) faults_.push_back(fmt::format("{}: {}", what, which.substr(0, 12)));
 }
 
-void FakeWorkload::Connect() {
+// Nothing was done.
+void FakeWorkload::ExpectRefusal(const Error& error, std::string_view which) {
+  Expect(error.code == Code::kNoSpace || error.code == Code::kBusy ||
+             error.code == Code::kUnavailable || (error.code == Code::kCorrupt && damage_expected_),
+         error.message, which);
+}
+
+void FakeWorkload::Connect(FakeHost& host) {
   awaited_.clear();
-  client_.emplace(machine_);
+  host_ = &host;
+  client_ = &clients_.emplace_back(host);
   client_->Decide(SetUpBroker);
-  Node& node = machine_.node();
+  Node& node = host_->node();
   node.producers.Join(*client_, kProducers);
   for (Reader& reader : readers_) {
     const Result<Seat> seat = UseSeat(node.ledger, kByOffset, reader.topic, reader.queue);
@@ -83,15 +90,14 @@ void FakeWorkload::Act() {
 }
 
 void FakeWorkload::Tick(Duration time) {
-  machine_.clock.Advance(time);
-  machine_.node().Tick();
-  AnswerChecks();
+  host_->Elapse(time);
+  if (host_->running()) AnswerChecks();
 }
 
 void FakeWorkload::Run(int steps) {
   for (bool progress = true; progress && steps-- > 0;) {
-    progress = machine_.Step();
-    if (machine_.running() && awaited_.remove_if([](const auto& poll) { return poll(); }) > 0) {
+    progress = host_->Step();
+    if (host_->running() && awaited_.remove_if([](const auto& poll) { return poll(); }) > 0) {
       progress = true;
     }
   }
@@ -103,7 +109,7 @@ void FakeWorkload::Produce() {
   fate.failures = OneIn(3) ? static_cast<int>(random_() % (kMaxRetries + 2)) : 0;
   Properties properties = {{"KEYS", index}, {"UNIQ_KEY", index}};
   if (OneIn(4)) {
-    fate.not_before = machine_.clock.Wall() + Duration(1 + random_() % 4000);
+    fate.not_before = Now() + Duration(1 + random_() % 4000);
     properties["TIMER_DELIVER_MS"] = std::to_string(ToMillis(fate.not_before));
   } else if (OneIn(3)) {
     fate.commits = !OneIn(3);
@@ -120,7 +126,7 @@ void FakeWorkload::Produce() {
   }
   When(client_->Send(kTopic, body, properties, queue), [this, &fate](const auto& sent) {
     if (!sent) {
-      Expect(sent.error().code == Code::kNoSpace, sent.error().message, "a send");
+      ExpectRefusal(sent.error(), "a send");
       if (!fate.send_again) fate.due = Fate::Due::kNever;
       return;
     }
@@ -154,7 +160,7 @@ void FakeWorkload::SecondGuess() {
 void FakeWorkload::SendAgain(Fate& fate) {
   if (!fate.send_again) return;
   When(fate.send_again(), [this, &fate](const Result<broker::Sent>& sent) {
-    if (!sent) return Expect(sent.error().code == Code::kNoSpace, sent.error().message, "a repeat");
+    if (!sent) return ExpectRefusal(sent.error(), "a repeat");
     fate.due = Fate::Due::kSurely;
     Place(fate, 0, sent->queue, sent->offset);
   });
@@ -191,7 +197,7 @@ void FakeWorkload::Pull(Reader& reader) {
        [this, &reader](const Result<FakeClient::Page>& page) {
          reader.busy = false;
          if (page) return Consume(reader, *page);
-         Expect(page.error().code == Code::kBusy, page.error().message, "a pull");
+         ExpectRefusal(page.error(), "a pull");
        });
 }
 
@@ -227,10 +233,7 @@ void FakeWorkload::Consume(Reader& reader, const FakeClient::Page& page) {
 void FakeWorkload::Receive() {
   When(client_->Receive(kByLease, kTopic, {.max_messages = 32, .terms = {500ms}}),
        [this](const Result<SeenMessages>& received) {
-         if (!received) {
-           return Expect(received.error().code == Code::kBusy, received.error().message,
-                         "a receive");
-         }
+         if (!received) return ExpectRefusal(received.error(), "a receive");
          for (const Seen& message : *received) {
            Fate& fate = Observe(message);
            Expect(!fate.done_by_lease, "delivered after its acknowledgement", message.body);
@@ -265,19 +268,22 @@ std::vector<std::string> FakeWorkload::Unfinished() {
   return unfinished;
 }
 
-void FakeWorkload::Drain() {
+bool FakeWorkload::Drain() {
   constexpr int kMostRounds = 60;
   constexpr int kUntilIdle = 1'000'000;
   std::vector<std::string> unfinished;
   for (int round = 0; round == 0 || (round < kMostRounds && !unfinished.empty()); ++round) {
     Tick(5s);
     Run(kUntilIdle);
+    if (!host_->running()) return false;
     for (Reader& reader : readers_) Pull(reader);
     Receive();
     Run(kUntilIdle);
+    if (!host_->running()) return false;
     unfinished = Unfinished();
   }
   faults_.insert(faults_.end(), unfinished.begin(), unfinished.end());
+  return true;
 }
 
 }  // namespace settle::node

@@ -19,17 +19,21 @@ class FakeWorkload {
   static constexpr std::string_view kTopic = "orders";
   static constexpr int32_t kQueues = 2;
 
-  // Also shortens the machine's retention, and its other times.
-  FakeWorkload(FakeMachine& machine, uint64_t seed);
+  // Also shortens the retention, and the other times, in `rules`.
+  FakeWorkload(broker::Rules& rules, uint64_t seed);
 
-  // Call it after each start. It may run the machine.
-  void Connect();
+  // Call it after each start, or to go to another leader. `host` must outlive this.
+  void Connect(FakeHost& host);
+
+  // From now on, a read may fail on damage.
+  void ExpectDamage() { damage_expected_ = true; }
 
   // Makes a request, lets a little time pass, or runs the machine a little.
   void Act();
 
   // Consumes until nothing is outstanding, and checks that all that was promised has arrived.
-  void Drain();
+  // Returns false if the node stops first.
+  [[nodiscard]] bool Drain();
 
   // The promises that have been broken.
   [[nodiscard]] const std::vector<std::string>& faults() const { return faults_; }
@@ -80,11 +84,15 @@ class FakeWorkload {
   template <typename T, typename Then>
   void When(const Answer<T>& answer, Then then);
   bool OneIn(uint64_t chances) { return random_() % chances == 0; }
+  [[nodiscard]] WallTime Now() const { return host_->node().ledger.clock().Wall(); }
+  void ExpectRefusal(const Error& error, std::string_view which);
   void Expect(bool promise, std::string_view what, std::string_view which);
 
-  FakeMachine& machine_;
+  FakeHost* host_ = nullptr;
   std::mt19937_64 random_;
-  std::optional<FakeClient> client_;
+  std::list<FakeClient> clients_;  // A leader that has been replaced may still refer to one.
+  FakeClient* client_ = nullptr;
+  bool damage_expected_ = false;
   std::list<std::function<bool()>> awaited_;
   std::deque<Fate> fates_;
   std::map<std::pair<int32_t, QueueOffset>, const Fate*> places_;

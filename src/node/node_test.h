@@ -91,4 +91,10 @@ class NodeTest : public testing::Test {
   FakeClient client{machine};
 };
 
+// How many seeds a simulation runs.
+inline uint64_t SeedCount(uint64_t usual) {
+  const char* text = std::getenv("SETTLE_SEEDS");
+  return text != nullptr ? std::stoull(text) : usual;
+}
+
 }  // namespace settle::node

@@ -1,8 +1,6 @@
 // The real node, broker and store under a seeded workload, and the faults of a disk and a process.
 // SETTLE_SEEDS=N runs more seeds.
 
-#include <cstdlib>
-
 #include "node/fake_workload.h"
 #include "node/node_test.h"
 
@@ -11,14 +9,15 @@ namespace {
 
 class Simulation {
  public:
-  explicit Simulation(uint64_t seed) : machine(seed), workload(machine, seed), random(seed) {}
+  explicit Simulation(uint64_t seed)
+      : machine(seed), workload(machine.config.rules, seed), random(seed) {}
 
   // Starts the node if it is not running. A start that an injected fault stops is tried again.
   void EnsureRunning() {
     while (!machine.running()) {
       if (machine.failure) Crash();
       const Status started = machine.Start();
-      if (started) return workload.Connect();
+      if (started) return workload.Connect(machine);
       const bool full = started.error().code == Code::kNoSpace;
       if (!full && !machine.disk.has_failed()) throw std::runtime_error(started.error().message);
       if (full) machine.disk.SetCapacity(kGiB);
@@ -55,7 +54,7 @@ class Simulation {
     machine.disk_stalled = false;
     EnsureRunning();
     ExpectSameFromOlderCheckpointWithNoIndex();
-    workload.Drain();
+    EXPECT_TRUE(workload.Drain());
     EXPECT_THAT(workload.faults(), IsEmpty());
   }
 
@@ -99,11 +98,6 @@ class Simulation {
     EXPECT_TRUE(Snapshot() == before);
   }
 };
-
-uint64_t SeedCount(uint64_t usual) {
-  const char* text = std::getenv("SETTLE_SEEDS");
-  return text != nullptr ? std::stoull(text) : usual;
-}
 
 TEST(Simulator, KeepsEveryPromiseWhicheverDiskOperationFails) {
   for (uint64_t seed = 1; seed <= 1 + SeedCount(0) / 100; ++seed) {

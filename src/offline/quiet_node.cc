@@ -1,5 +1,6 @@
 #include "offline/quiet_node.h"
 
+#include "broker/recalls.h"
 #include "node/lookups.h"
 
 namespace settle::offline {
@@ -61,13 +62,10 @@ node::Loaded QuietNode::Load(Position position) {
 
 Status QuietNode::RecallConsumers() {
   for (const broker::Group& group : state().groups.all()) {
-    broker::OffsetsCommitted recalled;
-    for (const auto& [queue, progress] : group.progress) {
-      if (group.leases.contains(queue)) continue;
-      recalled.commits.push_back(
-          {group.id, queue, progress.offset, /*rewound=*/true, /*imposed=*/true});
-    }
-    if (!recalled.commits.empty()) SETTLE_TRY(Record(recalled));
+    SETTLE_TRY(Decide([&group](const broker::Decision& decision) {
+      broker::RecallConsumers(decision, group.id);
+      return Status();
+    }));
   }
   return {};
 }

@@ -1,0 +1,220 @@
+// A replica group of real members in the simulator. SETTLE_SEEDS=N runs more storms, from
+// SETTLE_FIRST_SEED, and SETTLE_LOG=1 shows what the members log.
+
+#include "broker/locks.h"
+#include "cluster/orders.h"
+#include "node/fake_storm.h"
+#include "node/node_test.h"
+
+namespace settle::node {
+namespace {
+
+TEST(ClusterSimulator, KeepsEveryPromiseUnderEveryFault) {
+  const char* first_text = std::getenv("SETTLE_FIRST_SEED");
+  const uint64_t first = first_text != nullptr ? std::stoull(first_text) : 1;
+  FakeStorm::Tally tally;
+  for (uint64_t seed = first; seed < first + SeedCount(60); ++seed) {
+    EXPECT_THAT(FakeStorm(seed).Run(/*actions=*/500, tally), IsEmpty()) << "seed " << seed;
+  }
+  std::cout << fmt::format("{} messages, {} epochs, {} lossy members, {} promotions\n",
+                           tally.delivered, tally.epochs, tally.losses, tally.promotions);
+  EXPECT_GT(tally.epochs, 2 * SeedCount(60));
+  EXPECT_GT(tally.delivered, 10 * SeedCount(60));
+}
+
+class ReplicaGroup : public testing::Test {
+ public:
+  using Machine = FakeCluster::Machine;
+
+  void StartAll() {
+    for (Machine& machine : cluster.machines) cluster.Start(machine);
+    ASSERT_TRUE(cluster.PassUntil([&] { return cluster.IsWhole(); }));
+  }
+
+  FakeClient& Connect() {
+    EXPECT_TRUE(cluster.PassUntil([&] { return cluster.OpenTerm() != nullptr; }));
+    return clients.emplace_back(*cluster.OpenTerm());
+  }
+
+  void Send(std::string_view body) {
+    const auto sent = Connect().Send("orders", body);
+    ASSERT_TRUE(cluster.PassUntil([&] { return sent->has_value(); }));
+    ASSERT_TRUE(**sent);
+  }
+
+  std::vector<std::string> Stored() { return Bodies(Connect().ReadAll("orders")); }
+
+  // The leader first.
+  std::vector<Machine*> Ranked() {
+    std::vector<Machine*> ranked = {cluster.LeadingMachine()};
+    for (Machine& machine : cluster.machines) {
+      if (&machine != ranked.front()) ranked.push_back(&machine);
+    }
+    return ranked;
+  }
+
+  void Isolate(Machine& machine) {
+    machine.cut_off_from_etcd = true;
+    for (const Machine& other : cluster.machines) {
+      cluster.network.Block(machine.address, other.address);
+      cluster.network.Block(other.address, machine.address);
+    }
+  }
+
+  void TearDown() override { EXPECT_THAT(cluster.faults(), IsEmpty()); }
+
+  std::list<FakeClient> clients;
+  FakeCluster cluster{1};
+};
+
+TEST_F(ReplicaGroup, ElectsNeitherAWipedMemberNorOneThatLags) {
+  StartAll();
+  const auto machines = Ranked();
+  FakeCluster::Kill(*machines[2]);
+  Send("paid");
+
+  Isolate(*machines[0]);
+  FakeCluster::Kill(*machines[1]);
+  machines[1]->disk = std::make_unique<FakeDisk>();
+  cluster.Start(*machines[1]);
+  cluster.Start(*machines[2]);
+  cluster.Pass(30s);
+  EXPECT_EQ(cluster.LeadingMachine(), nullptr);
+
+  cluster.network.Heal();
+  machines[0]->cut_off_from_etcd = false;
+  ASSERT_TRUE(cluster.PassUntil([&] { return cluster.IsWhole(); }));
+  EXPECT_THAT(Stored(), ElementsAre("paid"));
+}
+
+TEST_F(ReplicaGroup, ElectsTheLongestLogWhenAllRestartAndOneHasLostItsTail) {
+  StartAll();
+  for (Machine& victim : cluster.machines) {
+    Send("paid");
+    const store::LogMark end = victim.ledger()->store().log().mark();
+    for (Machine& machine : cluster.machines) FakeCluster::Kill(machine);
+    victim.disk->Tamper(store::Segments::PathOf({end.segment}), [&](std::string& bytes) {
+      bytes.resize(std::max(end.position - end.segment, 2 * kBlockBytes) - (2 * kBlockBytes));
+    });
+
+    cluster.Start(victim);
+    cluster.Pass(10s);
+    EXPECT_EQ(cluster.LeadingMachine(), nullptr);
+    FakeCluster::Kill(victim);
+    StartAll();
+  }
+  EXPECT_THAT(Stored(), ElementsAre("paid", "paid", "paid"));
+}
+
+TEST_F(ReplicaGroup, RefusesBeforeAppendingBelowItsMinimumUntilAPersonLowersThat) {
+  StartAll();
+  const auto machines = Ranked();
+  FakeCluster::Kill(*machines[1]);
+  Send("first");
+  FakeClient& client = Connect();
+  FakeCluster::Kill(*machines[2]);
+  cluster.Pass(1s);
+
+  const Result<broker::Sent> refused =
+      machines[0]->ledger()->Decide([](const auto&) { return Result<broker::Sent>(); });
+  EXPECT_EQ(refused.error().code, Code::kUnavailable);
+  EXPECT_THAT(Bodies(client.ReadAll("orders")), ElementsAre("first"));
+
+  ASSERT_TRUE(cluster.Order(cluster::Resize(cluster.Look(), 3, 1)));
+  Send("second");
+}
+
+TEST_F(ReplicaGroup, CarriesOnWithoutEtcdUntilAMemberIsLostToo) {
+  StartAll();
+  cluster.etcd.down = true;
+  cluster.Pass(30s);
+  Send("paid");
+
+  FakeCluster::Kill(*Ranked()[1]);
+  cluster.Pass(5s);
+  EXPECT_EQ(cluster.LeadingMachine(), nullptr);
+  cluster.etcd.down = false;
+  EXPECT_THAT(Stored(), ElementsAre("paid"));
+}
+
+TEST_F(ReplicaGroup, ALeaderThatWasReplacedAnswersNothingAboutLocks) {
+  StartAll();
+  FakeClient& client = Connect();
+  Node& old = cluster.OpenTerm()->node();
+  int answers = 0;
+  const auto acquire = [&] {
+    old.locks.Acquire(client, {.name = "ledger", .term = 1h}, 0ms,
+                      old.ledger.gate().Behind([&](const auto&) { ++answers; }));
+  };
+  acquire();
+  cluster.Pass(1s);
+  ASSERT_EQ(answers, 1);
+
+  Machine& paused = *cluster.LeadingMachine();
+  paused.paused = true;
+  cluster.Pass(10s);
+  paused.paused = false;
+  acquire();
+  cluster.Pass(10s);
+  EXPECT_EQ(answers, 1);
+}
+
+TEST_F(ReplicaGroup, NeverWaitsForAStandbyNorElectsItUntilAPersonDoes) {
+  Machine& standby = cluster.machines.emplace_back("far", 1);
+  standby.standby = true;
+  StartAll();
+  Send("kept");
+  cluster.Pass(1s);
+  standby.paused = true;
+  cluster.Pass(3s);
+  Send("lost");
+  Isolate(standby);
+  for (Machine& machine : cluster.machines | std::views::take(3)) FakeCluster::Kill(machine);
+  standby.paused = standby.cut_off_from_etcd = false;
+  cluster.Pass(30s);
+  ASSERT_EQ(cluster.LeadingMachine(), nullptr);
+
+  EXPECT_THAT(cluster::DescribeLoss(cluster.Look(), "far"), testing::HasSubstr("WILL BE LOST"));
+  cluster.ForgetAcknowledged();
+  ASSERT_TRUE(cluster.Order(cluster::Promote(cluster.Look(), "far", /*lineage=*/2)));
+  cluster.network.Heal();
+  cluster.Start(cluster.machines[0]);
+  Send("new");
+  EXPECT_THAT(Stored(), ElementsAre("kept", "new"));
+  EXPECT_THAT(cluster.machines[0].disk->List("damaged").value(), testing::SizeIs(1));
+}
+
+TEST_F(ReplicaGroup, RepairsALeaderWhoseLogIsDamagedFromAnother) {
+  StartAll();
+  const std::vector<std::string> bodies(60, std::string(5000, 'x'));
+  for (const std::string& body : bodies) Send(body);
+  Machine& damaged = *cluster.LeadingMachine();
+  const cluster::MemberId before = damaged.member()->id();
+  damaged.disk->Tamper("log/" + damaged.disk->List("log")->at(2),
+                       [](std::string& bytes) { bytes[20] ^= 1; });
+
+  ASSERT_TRUE(cluster.PassUntil(
+      [&] { return damaged.member()->id() != before && cluster.IsWhole(); }, 10min));
+  EXPECT_EQ(Stored(), bodies);
+}
+
+TEST_F(ReplicaGroup, RefusesAMemberThatCannotReadItsLog) {
+  struct Old final : cluster::Link::Listener {
+    void OnMessage(const cluster::Message& message, std::string_view /*payload*/) override {
+      why = std::get<cluster::Refusal>(message).why;
+    }
+    void OnClosed(const Error& /*why*/) override {}
+    std::string why;
+  } old;
+  StartAll();
+  cluster::FakeNetwork::Host host(cluster.network, "old", nullptr);
+  const auto link = host.Dial(cluster.LeadingMachine()->address);
+  link->Listen(old);
+  link->Send(cluster::Hello{.log_format = store::kFormatVersion - 1});
+
+  ASSERT_TRUE(cluster.PassUntil([&] { return host.Step(0); }));
+  EXPECT_THAT(old.why, testing::HasSubstr("log format 0"));
+}
+
+}  // namespace
+}  // namespace settle::node
