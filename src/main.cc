@@ -25,10 +25,10 @@ int main(int argc, char** argv) {
                                        cli::OutboxCommand(remote),  cli::CallbackCommand(remote),
                                        cli::ParkedCommand(remote),  cli::LockCommand(remote),
                                        cli::UserCommand(remote),    cli::AuditCommand(remote),
-                                       cli::BackupCommand(remote),  cli::RestoreCommand(),
-                                       cli::CheckCommand(),         cli::RepairCommand(),
-                                       cli::MigrateCommand(remote), cli::DemoCommand(),
-                                       cli::BenchCommand()}};
+                                       cli::ClusterCommand(remote), cli::BackupCommand(remote),
+                                       cli::RestoreCommand(),       cli::CheckCommand(),
+                                       cli::RepairCommand(),        cli::MigrateCommand(remote),
+                                       cli::DemoCommand(),          cli::BenchCommand()}};
   program.subcommands.push_back(cli::CompletionCommand(program));
   program.subcommands.push_back(cli::ManualCommand(program));
   return cli::RunCommandLine(program, std::vector<std::string>(argv + 1, argv + argc), std::cout,

@@ -114,7 +114,15 @@ Result<std::string> Client::CallForBytes(http_client::Request request) {
   SETTLE_TRY(base_url_);
   request.url.insert(0, *base_url_);
   if (!authorization_.empty()) request.headers.push_back({"Authorization", authorization_});
-  Result<http_client::Reply> reply = client_.Send(std::move(request));
+  Result<http_client::Reply> reply = client_.Send(request);
+  // Another replica group has it. Credentials never leave TLS for that.
+  if (reply && reply->status == 307) {
+    const std::string_view moved = reply->FindHeader("Location");
+    if (moved.starts_with("https://") || base_url_->starts_with("http://")) {
+      request.url = moved;
+      reply = client_.Send(std::move(request));
+    }
+  }
   if (!reply) {
     return Fail(reply.error().code, "no answer from Settle at {}: {}", *base_url_,
                 reply.error().message);

@@ -49,7 +49,7 @@ Result<const Group*> CallbackOf(const State& state, const Source& source) {
 // Whether asking again could help, with no person's doing.
 bool IsPassing(Code code) {
   return code == Code::kBusy || code == Code::kNoSpace || code == Code::kIo ||
-         code == Code::kCorrupt;
+         code == Code::kCorrupt || code == Code::kUnavailable;
 }
 
 Result<Sent> SendRow(const Decision& decision, const Source& source, const SourceRow& row,

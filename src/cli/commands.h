@@ -22,6 +22,7 @@ Command ManualCommand(const Command& program);
 // These call a server. `remote` must outlive them.
 Command OutboxCommand(Remote& remote);
 Command StatusCommand(Remote& remote);
+Command ClusterCommand(Remote& remote);
 Command AlarmsCommand(Remote& remote);
 Command TopicCommand(Remote& remote);
 Command GroupCommand(Remote& remote);

@@ -5,6 +5,7 @@
 
 #include "base/small_file.h"
 #include "broker/users.h"
+#include "cli/cluster_settings.h"
 #include "cli/config_file.h"
 #include "cli/first_admin.h"
 #include "cli/outbox_settings.h"
@@ -14,14 +15,22 @@
 namespace settle::cli {
 namespace {
 
-// In a config file, these are relative to its directory.
-constexpr auto kPathSettings =
-    std::to_array<std::pair<std::string_view, std::filesystem::path Settings::*>>({
-        {"data", &Settings::data},
-        {"admin_secret_file", &Settings::admin_secret_file},
-        {"tls_certificate", &Settings::tls_certificate},
-        {"tls_key", &Settings::tls_key},
-    });
+// In a config file, these are relative to its directory. Null for any other setting.
+std::filesystem::path* PathSetting(std::string_view key, Settings& settings) {
+  const auto paths = std::to_array<std::pair<std::string_view, std::filesystem::path*>>({
+      {"data", &settings.data},
+      {"admin_secret_file", &settings.admin_secret_file},
+      {"tls_certificate", &settings.tls_certificate},
+      {"tls_key", &settings.tls_key},
+      {"etcd_ca_file", &settings.etcd.ca_file},
+      {"etcd_certificate", &settings.etcd.certificate_file},
+      {"etcd_key", &settings.etcd.key_file},
+  });
+  for (const auto& [name, path] : paths) {
+    if (name == key) return path;
+  }
+  return nullptr;
+}
 
 Status Apply(const Setting& setting, std::string_view source, std::string_view text,
              Settings& settings) {
@@ -46,9 +55,8 @@ Status ApplyFile(const std::filesystem::path& path, Settings& settings) {
   SETTLE_ASSIGN(const auto entries, ReadConfigFile(path));
   for (const ConfigEntry& entry : entries) {
     SETTLE_TRY(AtLine(path, entry, ApplyEntry(entry, settings)));
-    for (const auto& [key, member] : kPathSettings) {
-      if (entry.key == key) settings.*member = path.parent_path() / settings.*member;
-    }
+    if (auto* relative = PathSetting(entry.key, settings))
+      *relative = path.parent_path() / *relative;
     if (entry.key == "outbox") SETTLE_TRY(ReadOutboxTables(path, entry, settings.outboxes));
   }
   return {};
@@ -79,6 +87,7 @@ Status Reconcile(Settings& settings) {
   if (settings.advertise && settings.advertise->port == 0) {
     settings.advertise->port = wire::kBrokerPort + settings.port_offset;
   }
+  SETTLE_TRY(FinishCluster(settings));
   return FinishOutboxes(settings.outboxes);
 }
 
@@ -92,6 +101,7 @@ Result<Settings> LoadSettings(const Flags& flags, const Environment& environment
 
   Settings settings;
   settings.admin_secret = variable("SETTLE_ADMIN_SECRET");
+  settings.etcd.password = variable("SETTLE_ETCD_PASSWORD");
   if (const auto flag = flags.find(kConfigFlag); flag != flags.end()) {
     SETTLE_TRY(ApplyFile(flag->second, settings));
   } else if (const std::string path = variable("SETTLE_CONFIG"); !path.empty()) {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "cli/commands.h"
-#include "cli/load_settings.h"
 #include "cli/options.h"
+#include "cli/setting_options.h"
 #include "offline/data_care.h"
 
 namespace settle::cli {
@@ -15,20 +15,7 @@ namespace {
 
 // It finds the data directory as `settle serve` would.
 Command OnDataDirectory(Command command, std::function<Status(const std::filesystem::path&)> run) {
-  const auto flags = std::make_shared<Flags>();
-  const auto settings = std::make_shared<Settings>();
-  const auto option = [flags](const char* name, const char* value_name, const char* help) {
-    return Option{name, value_name, help, [flags, name](std::string_view value) {
-                    (*flags)[name] = value;
-                    return Status();
-                  }};
-  };
-  command.options.push_back(option("--data", "DIR", "The data directory (default: as for serve)"));
-  command.options.push_back(option("--config", "FILE", "Take it from this TOML file"));
-  command.prepare = [flags, settings]() -> Status {
-    SETTLE_ASSIGN(*settings, LoadSettings(*flags, std::getenv));
-    return {};
-  };
+  const auto settings = TakeSettings(command, [](std::string_view key) { return key == "data"; });
   command.run = [settings, run = std::move(run)] { return run(settings->data); };
   return command;
 }

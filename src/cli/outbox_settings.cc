@@ -11,13 +11,18 @@ namespace settle::cli {
 namespace {
 
 Status ReadOutboxKey(const ConfigEntry& entry, OutboxSettings& into) {
-  if (entry.key != "url" && entry.key != "password_env" && entry.key != "password_file") {
+  std::string* const text = entry.key == "password_env"    ? &into.password_env
+                            : entry.key == "password_file" ? &into.password_file
+                            : entry.key == "broker_name"   ? &into.broker_name
+                                                           : nullptr;
+  if (entry.key != "url" && text == nullptr) {
     if (!into.config.adoption) into.config.adoption.emplace();
-    return ReadAdoptionKey(entry, {"url", "password_env", "password_file"}, *into.config.adoption);
+    return ReadAdoptionKey(entry, {"url", "password_env", "password_file", "broker_name"},
+                           *into.config.adoption);
   }
   SETTLE_TRY(CheckType(entry, ValueType::kText));
-  if (entry.key != "url") {
-    (entry.key == "password_env" ? into.password_env : into.password_file) = entry.text;
+  if (text != nullptr) {
+    *text = entry.text;
     return {};
   }
   Result<sql::Location> where = sql::ParseUrl(entry.text);

@@ -88,6 +88,7 @@ Status ServerTls::Issue() {
   std::set<std::string> hosts = net::OwnHosts();
   hosts.insert(settings_.http_hosts.begin(), settings_.http_hosts.end());
   hosts.erase("*");
+  if (settings_.member_address) hosts.insert(settings_.member_address->host);
   if (settings_.advertise) hosts.insert(settings_.advertise->host);
   if (!settings_.bind.IsWildcard()) hosts.insert(settings_.bind.IpText());
   issued_at_ = clock_.Wall();

@@ -7,16 +7,18 @@
 
 #include "base/durations.h"
 #include "base/units.h"
+#include "cli/cluster_settings.h"
 #include "cli/outbox_settings.h"
 #include "cli/values.h"
+#include "cluster/roster.h"
 #include "wire/codes.h"
 
 namespace settle::cli {
 namespace {
 
-// Of all the ports that RocketMQ's clients dial by default; the lowest is gRPC's.
+// Of all the server's ports; the lowest is gRPC's.
 constexpr int kLowestPort = 8081;
-constexpr int kHighestPort = wire::kBrokerPort;
+constexpr int kHighestPort = cluster::kPeerPort;
 
 Status ReadData(std::string_view text, Settings& into) {
   // Only a shell expands "~"; here it would make a directory of that name.
@@ -67,6 +69,13 @@ template <std::filesystem::path Settings::* kMember>
 Status ReadPath(std::string_view text, Settings& into) {
   if (text.empty()) return MustBe(text, "a file's path");
   into.*kMember = text;
+  return {};
+}
+
+template <std::filesystem::path cluster::EtcdOptions::* kMember>
+Status ReadEtcdPath(std::string_view text, Settings& into) {
+  if (text.empty()) return MustBe(text, "a file's path");
+  into.etcd.*kMember = text;
   return {};
 }
 
@@ -138,6 +147,33 @@ constexpr auto kSettings = std::to_array<Setting>({
      "Relay the table settle_outbox of this database: sqlite:PATH, postgres://... or mysql://...; "
      "may be repeated",
      [](std::string_view text, Settings& into) { return ReadOutboxUrls(text, into.outboxes); }},
+    {"etcd", ValueType::kText, "URL,...",
+     "Be a member of a replica group, which is kept in this etcd", ReadEtcdUrls},
+    {"etcd_ca_file", ValueType::kText, "FILE", "Trust this authority for etcd's certificate",
+     ReadEtcdPath<&cluster::EtcdOptions::ca_file>},
+    {"etcd_certificate", ValueType::kText, "FILE", "Show etcd this certificate, in PEM",
+     ReadEtcdPath<&cluster::EtcdOptions::certificate_file>},
+    {"etcd_key", ValueType::kText, "FILE", "Its key, in PEM",
+     ReadEtcdPath<&cluster::EtcdOptions::key_file>},
+    {"etcd_user", ValueType::kText, "NAME",
+     "Log in to etcd as this user, with the password in SETTLE_ETCD_PASSWORD",
+     [](std::string_view text, Settings& into) {
+       into.etcd.user = text;
+       return Status();
+     }},
+    {"cluster_name", ValueType::kText, "NAME",
+     "As clients and etcd know the cluster (default: DefaultCluster)",
+     [](std::string_view text, Settings& into) {
+       return ReadClusterName(text, into.cluster_name);
+     }},
+    {"broker_name", ValueType::kText, "NAME",
+     "As they know this node, or its replica group (default: broker-a)",
+     [](std::string_view text, Settings& into) { return ReadClusterName(text, into.broker_name); }},
+    {"member_address", ValueType::kText, "HOST[:PORT]",
+     "Where other members and clients reach this member (default: as --bind)", ReadMemberAddress},
+    {"standby", ValueType::kSwitch, "",
+     "Never be waited for, and lead only if a person promotes this member",
+     [](std::string_view text, Settings& into) { return ReadSwitch(text, into.standby); }},
 });
 
 }  // namespace

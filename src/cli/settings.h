@@ -8,6 +8,7 @@
 
 #include "base/address.h"
 #include "base/time.h"
+#include "cluster/etcd_options.h"
 #include "outbox/config.h"
 
 namespace settle::cli {
@@ -27,6 +28,7 @@ struct OutboxSettings {
   // From the config file. They hold wherever the URL comes from.
   std::string password_env;
   std::string password_file;
+  std::string broker_name;  // The replica group that relays it, if not the home group.
 };
 
 // What `settle serve` was told, by flags, the environment and the config file, already checked.
@@ -50,6 +52,12 @@ struct Settings {
   Duration alarm_after = 5min;
   size_t max_connections = 10'000;
   std::vector<OutboxSettings> outboxes;
+
+  std::string cluster_name = "DefaultCluster";
+  std::string broker_name = "broker-a";
+  cluster::EtcdOptions etcd;               // With no URLs, the node is alone.
+  std::optional<HostPort> member_address;  // With its port. There is one if there is an etcd.
+  bool standby = false;
 };
 
 }  // namespace settle::cli

@@ -8,20 +8,11 @@
 #include <vector>
 
 #include "base/thread_pool.h"
+#include "cluster/etcd_options.h"
 #include "cluster/registry.h"
 #include "http_client/client.h"
 
 namespace settle::cluster {
-
-struct EtcdOptions {
-  std::vector<std::string> urls;
-  std::string ca_file;
-  std::string certificate_file;  // With its key, or neither.
-  std::string key_file;
-  std::string user;  // With its password, or neither.
-  std::string password;
-  std::string cluster;  // Its keys are under /settle/CLUSTER/.
-};
 
 // Calls etcd through its JSON gateway. It blocks, and one thread at a time may use it.
 class Etcd {

@@ -21,4 +21,13 @@ Status Identity::Write(Disk& disk) const {
   return disk.SyncDirectory("");
 }
 
+Status CheckNotMember(Disk& disk) {
+  if (!disk.Open(Identity::kFile, {})) return {};
+  return Fail(
+      Code::kConflict,
+      "{} belongs to a replica group, so start it with --etcd. To take it out for good, with "
+      "whatever it lacks, delete the file '{}' in it",
+      disk.FullPath(""), Identity::kFile);
+}
+
 }  // namespace settle::cluster

@@ -23,4 +23,7 @@ struct Identity {
   [[nodiscard]] Status Write(Disk& disk) const;
 };
 
+// Fails if it is a member's directory, whose log only its leaders may change.
+Status CheckNotMember(Disk& disk);
+
 }  // namespace settle::cluster

@@ -16,10 +16,10 @@ constexpr Duration kEagerPoll = 80ms;
 
 }  // namespace
 
-Member::Member(const Surroundings& around, const Options& options, OnEnd on_end)
+Member::Member(const Surroundings& around, const Options& options, OnFailure on_failure)
     : around_(around),
       group_(options.group),
-      on_end_(std::move(on_end)),
+      on_failure_(std::move(on_failure)),
       random_(options.seed),
       keeper_({.replica = around.replica,
                .disk = around.disk,
@@ -31,7 +31,7 @@ Member::Member(const Surroundings& around, const Options& options, OnEnd on_end)
                      if (leader_) leader_->Review();
                      if (follower_) follower_->Advance();
                    },
-               .on_failure = [this](const Error& error) { End(Fail(error)); }}),
+               .on_failure = [this](const Error& error) { End(error); }}),
       self_{around.replica,    keeper_,         around.clock,
             options.addresses, options.standby, RunId{random_()}},
       atlas_(around.atlas_registry, around.clock, options.group),
@@ -106,7 +106,7 @@ void Member::OnPolled(Result<Outcome> outcome) {
     registry_error_.reset();
     heard_at_ = now;
     Act();
-    if (const Status stood = Stand(*own()); !stood) return End(stood);
+    if (const Status stood = Stand(*own()); !stood) return End(stood.error());
   } else if (!std::exchange(registry_error_, taken.error())) {
     LogWarning("{}", taken.error().message);
   }
@@ -148,10 +148,11 @@ void Member::Act() {
   if (leader_ && chosen && !leader_->finished()) return leader_->OnRoster(roster);
   if (leader_) return StepDown();
 
-  if (const Status belongs = CheckBelongs(roster); !belongs) return End(belongs);
+  if (const Status belongs = CheckBelongs(roster); !belongs) return End(belongs.error());
   if (roster.IsRemoved(self_.id()) && !roster.in_sync.contains(self_.id())) {
-    LogInfo("this member has been removed from replica group '{}'", group_);
-    return End({});
+    if (!std::exchange(self_.leaving, true))
+      LogInfo("this member has been removed from replica group '{}'", group_);
+    return StopFollowing();
   }
   if (!chosen) return Follow(roster);
 
@@ -198,7 +199,7 @@ void Member::Follow(const Roster& roster) {
   if (!led || keeper_.busy()) return;
   follower_ = std::make_shared<Follower>(
       self_, around_.network, roster,
-      Follower::Hooks{[this] { Poll(); }, [this](const Error& error) { End(Fail(error)); }});
+      Follower::Hooks{[this] { Poll(); }, [this](const Error& error) { End(error); }});
   follower_->Tick();
 }
 
@@ -236,8 +237,8 @@ Status Member::Stand(const GroupView& group) {
   return {};
 }
 
-void Member::End(const Status& outcome) {
-  if (!std::exchange(ended_, true)) on_end_(outcome);
+void Member::End(const Error& error) {
+  if (!std::exchange(ended_, true)) on_failure_(error);
 }
 
 bool Member::KnowsLeader() const {

@@ -34,10 +34,10 @@ class Member {
     uint64_t seed = 0;
   };
 
-  // The process must stop: after a failure, or because this member has been removed.
-  using OnEnd = std::function<void(const Status&)>;
+  // The process must stop.
+  using OnFailure = std::function<void(const Error&)>;
 
-  Member(const Surroundings& around, const Options& options, OnEnd on_end);
+  Member(const Surroundings& around, const Options& options, OnFailure on_failure);
   Member(const Member&) = delete;
   Member& operator=(const Member&) = delete;
 
@@ -51,6 +51,7 @@ class Member {
   void Leave();
 
   [[nodiscard]] MemberId id() const { return self_.id(); }
+  // After Leave(), or once it has been removed. The process may stop as soon as it does not lead.
   [[nodiscard]] bool leaving() const { return self_.leaving; }
   [[nodiscard]] const std::string& group() const { return group_; }
   [[nodiscard]] const Addresses& addresses() const { return self_.addresses; }
@@ -80,11 +81,11 @@ class Member {
   void Follow(const Roster& roster);
   void StopFollowing();
   Status Stand(const GroupView& group);
-  void End(const Status& outcome);
+  void End(const Error& error);
 
   Surroundings around_;
   std::string group_;
-  OnEnd on_end_;
+  OnFailure on_failure_;
   bool ended_ = false;
   std::mt19937_64 random_;
   Keeper keeper_;

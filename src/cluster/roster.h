@@ -20,6 +20,8 @@ enum class MemberId : uint64_t {};
 // Names one member's chance to lead. A restart, or a step down, starts another.
 enum class RunId : uint64_t {};
 
+constexpr uint16_t kPeerPort = 10912;
+
 // Each is HOST:PORT.
 struct Addresses {
   std::string peer;  // Also the name by which people know the member.
@@ -123,5 +125,8 @@ std::string StampKey(std::string_view group);
 
 // Replaces a group's roster, if it is still the one in the view.
 Transaction Swap(std::string_view group, const GroupView& view, const Roster& next);
+
+// For a seed, or a lineage.
+uint64_t RandomNumber();
 
 }  // namespace settle::cluster

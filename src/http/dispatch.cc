@@ -5,6 +5,7 @@
 #include "http/authentication.h"
 #include "http/console.h"
 #include "http/guards.h"
+#include "http/redirects.h"
 #include "http/routes.h"
 
 namespace settle::http {
@@ -90,6 +91,8 @@ tl::expected<bool, Response> Admit(Connection& connection, const Request& reques
   if (const Status allowed = Authorise(route->permission, call); !allowed) {
     return refuse({allowed.error()});
   }
+  if (std::optional<Response> moved = RedirectFor(*route, call))
+    return tl::unexpected(std::move(*moved));
   const Status handled = route->handler(call);
   if (!handled && handled.error().code == Code::kBusy) return false;
   if (!handled) call.Refuse(handled.error());

@@ -60,6 +60,7 @@ Status HandleDiscardParked(Call& call);
 
 // status.cc
 Status HandleShowStatus(Call& call);
+Status HandleShowCluster(Call& call);
 
 // monitoring.cc
 Status HandleHealth(Call& call);

@@ -3,7 +3,9 @@
 #include "base/amounts.h"
 #include "base/times.h"
 #include "broker/storing.h"
+#include "cluster/member.h"
 #include "http/handlers.h"
+#include "http/probes.h"
 #include "http/problem.h"
 
 // None of these waits at the gate, so that they answer while the disk is full or stalled.
@@ -25,17 +27,16 @@ json::object PointJson(const watch::History::Point& point) {
   return shown;
 }
 
-void ReplyToProbe(const Call& call, const Status& outcome) {
-  call.Send(outcome ? Response{.body = ToText(json::object{{"status", "ok"}})}
-                    : ToResponse({outcome.error(), 503}),
-            Timing::kAtOnce);
-}
-
 }  // namespace
+
+Response ProbeResponse(const Status& outcome) {
+  if (!outcome) return ToResponse({outcome.error(), 503});
+  return {.body = ToText(json::object{{"status", "ok"}})};
+}
 
 Status HandleHealth(Call& call) {
   SETTLE_TRY(call.fields.Finish());
-  ReplyToProbe(call, {});
+  call.Send(ProbeResponse({}), Timing::kAtOnce);
   return {};
 }
 
@@ -54,7 +55,8 @@ Status HandleReadiness(Call& call) {
   } else if (for_sends) {
     ready = broker::CheckRoomToSend(ledger.store().headroom());
   }
-  ReplyToProbe(call, ready);
+  if (ready && call.node().member != nullptr) ready = call.node().member->CheckReady();
+  call.Send(ProbeResponse(ready), Timing::kAtOnce);
   return {};
 }
 

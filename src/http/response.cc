@@ -11,6 +11,7 @@ std::string_view TitleOf(int status) {
   static constexpr auto kTitles = std::to_array<std::pair<int, std::string_view>>({
       {200, "OK"},
       {201, "Created"},
+      {307, "Temporary Redirect"},
       {400, "Bad Request"},
       {401, "Unauthorized"},
       {403, "Forbidden"},

@@ -54,6 +54,7 @@ std::span<const Route> AllRoutes() {
       {"POST",   "/v1/parked-retries/{id}/stop",              kJsonBody, kAdmin,   HandleStopRedrive},
 
       {"GET",    "/v1/status",                                kQuery,    kMonitor, HandleShowStatus},
+      {"GET",    "/v1/cluster",                               kQuery,    kMonitor, HandleShowCluster},
       {"GET",    "/v1/topics",                                kQuery,    kMonitor, HandleListTopics},
       {"POST",   "/v1/topics",                                kJsonBody, kAdmin,   HandleCreateTopic},
       {"GET",    "/v1/topics/{topic}",                        kQuery,    kTopic,   HandleShowTopic},

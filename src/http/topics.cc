@@ -9,6 +9,7 @@
 #include "http/handlers.h"
 #include "node/administration.h"
 #include "node/diagnosis.h"
+#include "node/placement.h"
 #include "node/progress.h"
 
 namespace settle::http {
@@ -148,12 +149,14 @@ Status HandleCreateTopic(Call& call) {
                              .read_queues = broker::kDefaultQueues,
                              .write_queues = broker::kDefaultQueues};
   SETTLE_TRY(EditTopicConfig(call.fields, config));
+  const bool spread = call.fields.Flag("spread").value_or(false);
   SETTLE_TRY(call.fields.Finish());
   SETTLE_TRY(About("name", broker::CheckTopicName(config.name)));
   node::Ledger& ledger = call.node().ledger;
   if (ledger.state().topics.Find(config.name) != nullptr) {
     return Fail(Code::kConflict, "topic '{}' exists already", config.name);
   }
+  if (!spread) SETTLE_TRY(node::CheckNotElsewhere(call.node(), config.name));
   SETTLE_ASSIGN(const broker::Topic* topic, ledger.Decide([&](const broker::Decision& decision) {
     return broker::SaveTopic(decision, config);
   }));

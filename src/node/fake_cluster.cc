@@ -36,10 +36,10 @@ struct FakeCluster::Process {
                 {[&all](Node& node) {
                    return std::make_unique<Terminal>(all.terms_.emplace_back(all, node));
                  },
-                 [&machine](const Error& error) { machine.ended = Fail(error); }}),
+                 [&machine](const Error& error) { machine.ended = error; }}),
         member({replica, registry, registry, host, *machine.disk, workers[4], machine.clock},
                {std::string(kGroup), {machine.address}, machine.standby, seed},
-               [&machine](const Status& outcome) { machine.ended = outcome; }) {
+               [&machine](const Error& error) { machine.ended = error; }) {
     replica.Join(member);
   }
 
@@ -76,7 +76,7 @@ void FakeCluster::Start(Machine& machine) {
   machine.paused = false;
   config.store.new_log_id = random_();
   machine.process = std::make_unique<Process>(*this, machine, config, random_());
-  if (Status started = machine.member()->Start(); !started) machine.ended = std::move(started);
+  if (Status started = machine.member()->Start(); !started) machine.ended = started.error();
 }
 
 void FakeCluster::Kill(Machine& machine) { machine.process.reset(); }

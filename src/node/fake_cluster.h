@@ -43,8 +43,8 @@ class FakeCluster {
     bool paused = false;
     bool disk_stalled = false;
     bool cut_off_from_etcd = false;
-    bool lossy = false;           // It has been made to lose something that it had synced.
-    std::optional<Status> ended;  // Why its process has stopped by itself.
+    bool lossy = false;          // It has been made to lose something that it had synced.
+    std::optional<Error> ended;  // Why its process has stopped by itself.
     std::unique_ptr<Process> process;
   };
 

@@ -163,20 +163,23 @@ void FakeStorm::Crash(Machine& machine) {
 void FakeStorm::Relent(Machine& machine) {
   machine.paused = machine.disk_stalled = machine.cut_off_from_etcd = false;
   machine.disk->SetCapacity(kGiB);
-  if (machine.process && machine.member()->leaving() && machine.member()->leader() == nullptr)
+  if (const cluster::Member* member = machine.member();
+      member != nullptr && member->leaving() && member->leader() == nullptr) {
+    const cluster::Roster roster = cluster_.Look().roster;
+    const bool removed = roster.IsRemoved(member->id()) && !roster.in_sync.contains(member->id());
     Crash(machine);
+    if (removed) machine.disk = std::make_unique<FakeDisk>(random_());
+  }
   if (!machine.process) cluster_.Start(machine);
 }
 
-// Ends a process that has stopped by itself. One that was removed comes back with an empty disk.
+// Ends a process that has stopped by itself.
 void FakeStorm::Tend(Machine& machine) {
   if (!machine.process || (!machine.ended && !machine.disk->has_failed())) return;
-  if (machine.ended && !*machine.ended && !machine.disk->has_failed() &&
-      machine.ended->error().code != Code::kNoSpace) {
-    faults_.push_back(machine.ended->error().message);
+  if (machine.ended && !machine.disk->has_failed() && machine.ended->code != Code::kNoSpace) {
+    faults_.push_back(machine.ended->message);
   }
   Crash(machine);
-  if (machine.ended && *machine.ended) machine.disk = std::make_unique<FakeDisk>(random_());
 }
 
 // With one member lost, and the only other of the set restarted, it takes a person.

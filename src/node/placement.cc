@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <string>
 #include <variant>
 
@@ -16,14 +17,14 @@ bool HasNeighbours(const cluster::Member* member) {
   return member != nullptr && member->view().groups.size() > 1;
 }
 
-Place PlaceOf(const cluster::Member& member, std::string_view group) {
+Site SiteOf(const cluster::Member& member, std::string_view group) {
   const auto found = member.view().groups.find(group);
   if (group == member.group() || found == member.view().groups.end()) return {member.group()};
   return {found->first, &found->second.roster.addresses};
 }
 
-Place Home(const cluster::Member& member) {
-  return PlaceOf(member, member.view().charter.value().home);
+Site Home(const cluster::Member& member) {
+  return SiteOf(member, member.view().charter.value().home);
 }
 
 std::vector<Route> RoutesElsewhere(const cluster::Member& member, std::string_view topic) {
@@ -34,7 +35,7 @@ std::vector<Route> RoutesElsewhere(const cluster::Member& member, std::string_vi
     broker::TopicConfig config{std::string(topic), listing->read_queues, listing->write_queues};
     config.readable = listing->readable;
     config.writable = listing->writable;
-    routes.push_back({PlaceOf(member, group), std::move(config)});
+    routes.push_back({SiteOf(member, group), std::move(config)});
   }
   return routes;
 }
@@ -46,19 +47,19 @@ Status CheckKnowsAll(const cluster::Member& member) {
 
 }  // namespace
 
-std::vector<Place> AllPlaces(const Node& node) {
+std::vector<Site> AllSites(const Node& node) {
   if (!HasNeighbours(node.member)) return {{node.ledger.rules().broker}};
-  std::vector<Place> places;
+  std::vector<Site> sites;
   for (const auto& [name, group] : node.member->view().groups) {
-    if (group.roster.log_id) places.push_back(PlaceOf(*node.member, name));
+    if (group.roster.log_id) sites.push_back(SiteOf(*node.member, name));
   }
-  return places;
+  return sites;
 }
 
 Result<std::vector<Route>> RoutesOf(const Node& node, std::string_view topic,
                                     Result<broker::TopicConfig> here) {
   const Ledger& ledger = node.ledger;
-  Place own{ledger.rules().broker};
+  Site own{ledger.rules().broker};
   std::vector<Route> routes;
   if (HasNeighbours(node.member)) {
     SETTLE_TRY(CheckKnowsAll(*node.member));
@@ -71,28 +72,49 @@ Result<std::vector<Route>> RoutesOf(const Node& node, std::string_view topic,
   SETTLE_TRY(here);
   if (own.addresses == nullptr && ledger.state().draining) here->writable = false;
   routes.push_back({own, std::move(*here)});
-  std::ranges::sort(routes, {}, [](const Route& route) { return route.place.broker; });
+  std::ranges::sort(routes, {}, [](const Route& route) { return route.site.broker; });
   return routes;
 }
 
-std::optional<Place> OtherHomeOfTopic(const Node& node, std::string_view topic) {
+std::vector<std::string> ListTopicsOfCluster(const Node& node) {
+  std::vector<std::string> topics = ListTopics(node.ledger.state(), node.ledger.rules());
+  if (!HasNeighbours(node.member)) return topics;
+  std::set<std::string> seen(topics.begin(), topics.end());
+  for (std::string& topic : node.member->atlas().TopicsOfOthers()) {
+    if (seen.insert(topic).second) topics.push_back(std::move(topic));
+  }
+  return topics;
+}
+
+std::optional<Site> OtherHomeOfTopic(const Node& node, std::string_view topic) {
   if (!HasNeighbours(node.member) || ListedConfig(node.ledger.state(), node.ledger.rules(), topic))
     return std::nullopt;
   const std::vector<Route> routes = RoutesElsewhere(*node.member, topic);
-  return routes.empty() ? OtherHomeOfLocks(node) : routes.front().place;
+  return routes.empty() ? OtherHomeOfLocks(node) : routes.front().site;
 }
 
-std::optional<Place> OtherHomeOfLocks(const Node& node) {
+std::optional<Site> OtherHomeOfLocks(const Node& node) {
   if (!HasNeighbours(node.member)) return std::nullopt;
-  const Place home = Home(*node.member);
+  const Site home = Home(*node.member);
   return home.addresses != nullptr ? std::optional(home) : std::nullopt;
+}
+
+Status CheckNotElsewhere(const Node& node, std::string_view topic) {
+  if (!HasNeighbours(node.member)) return {};
+  SETTLE_TRY(CheckKnowsAll(*node.member));
+  const std::vector<Route> routes = RoutesElsewhere(*node.member, topic);
+  if (routes.empty()) return {};
+  return Fail(
+      Code::kConflict,
+      "topic '{}' exists in replica group '{}'; `settle cluster spread` puts it in every group",
+      topic, routes.front().site.broker);
 }
 
 Status CheckHome(const cluster::Member& member, std::string_view topic) {
   if (!HasNeighbours(&member)) return {};
   SETTLE_TRY(CheckKnowsAll(member));
   const std::vector<Route> routes = RoutesElsewhere(member, topic);
-  const Place home = routes.empty() ? Home(member) : routes.front().place;
+  const Site home = routes.empty() ? Home(member) : routes.front().site;
   if (home.addresses == nullptr) return {};
   return Fail(Code::kNoTopic, "topic '{}' belongs to replica group '{}', and this is '{}'", topic,
               home.broker, member.group());

@@ -13,18 +13,18 @@
 namespace settle::node {
 
 // A replica group, which clients know as a broker.
-struct Place {
+struct Site {
   std::string_view broker;
   const cluster::Addresses* addresses = nullptr;  // Of its latest leader. Null for this one.
 };
 
 struct Route {
-  Place place;
+  Site site;
   broker::TopicConfig config;  // Of another group, only its queues and permissions.
 };
 
 // Every group that has had a leader, by name. Valid for this turn of the loop, like those below.
-std::vector<Place> AllPlaces(const Node& node);
+std::vector<Site> AllSites(const Node& node);
 
 // The groups that have the topic, or else the one where first use would make it. `here` is what
 // this group alone would answer, as from RouteOf(). Every leader gives the same routes, or
@@ -32,9 +32,15 @@ std::vector<Place> AllPlaces(const Node& node);
 Result<std::vector<Route>> RoutesOf(const Node& node, std::string_view topic,
                                     Result<broker::TopicConfig> here);
 
+// As ListTopics(), and then those that only other groups have.
+std::vector<std::string> ListTopicsOfCluster(const Node& node);
+
 // Where a request must go instead, if not to this group.
-std::optional<Place> OtherHomeOfTopic(const Node& node, std::string_view topic);
-std::optional<Place> OtherHomeOfLocks(const Node& node);
+std::optional<Site> OtherHomeOfTopic(const Node& node, std::string_view topic);
+std::optional<Site> OtherHomeOfLocks(const Node& node);
+
+// Fails with kConflict if another group has the topic.
+Status CheckNotElsewhere(const Node& node, std::string_view topic);
 
 // For Rules::check_home.
 Status CheckHome(const cluster::Member& member, std::string_view topic);

@@ -8,6 +8,7 @@
 
 #include "base/posix_disk.h"
 #include "base/times.h"
+#include "cluster/identity.h"
 #include "offline/inspection.h"
 #include "offline/mending.h"
 #include "offline/patching.h"
@@ -123,6 +124,8 @@ Status Repair(const fs::path& data, std::ostream& out) {
     out << "Nothing is damaged, so nothing was changed.\n";
     return {};
   }
+  // Its peers have what is lost.
+  SETTLE_TRY(cluster::CheckNotMember(disk));
   const Report report = [&](const std::string& line) {
     out << line << '\n';
     text += line + '\n';

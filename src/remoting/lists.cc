@@ -1,4 +1,5 @@
 #include "broker/names.h"
+#include "node/placement.h"
 #include "node/progress.h"
 #include "node/topic_list.h"
 #include "remoting/handlers.h"
@@ -17,7 +18,7 @@ Status HandleListTopics(Call& call) {
   const node::Ledger& ledger = call.node().ledger;
   const std::string_view cluster = call.fields.OptionalText("cluster");
   if (!cluster.empty() && cluster != ledger.rules().cluster) return ReportTopics(call, {});
-  return ReportTopics(call, node::ListTopics(ledger.state(), ledger.rules()));
+  return ReportTopics(call, node::ListTopicsOfCluster(call.node()));
 }
 
 Status HandleListSystemTopics(Call& call) {

@@ -19,8 +19,7 @@ std::string_view WhyUnserved(int32_t code) {
     return "its users and their rights are managed with `settle user`";
   }
   if (among({103, 104, 217, 322}) || between(901, 908) || between(1001, 1013)) {
-    return "it is one node, with no controller, container or replicas, and other brokers cannot "
-           "join it";
+    return "its replicas are managed with `settle cluster`, and other brokers cannot join it";
   }
   if (code == 513) return "it has no static topics, which spread one topic over brokers";
   if (among({306, 316, 329})) {

@@ -2,6 +2,7 @@
 
 #include "broker/names.h"
 #include "broker/registry.h"
+#include "node/placement.h"
 #include "node/topic_list.h"
 #include "remoting/handlers.h"
 #include "remoting/permissions.h"
@@ -11,12 +12,14 @@ namespace settle::remoting {
 namespace {
 
 // Old clients need the integer key bare.
-Json BrokerJson(const Call& call, bool quote_keys) {
+Json BrokerJson(const Call& call, const node::Site& site, bool quote_keys) {
   const broker::Rules& rules = call.node().ledger.rules();
   const Json master = quote_keys ? Json("0") : Json(0);
   return Json::Object(
-      {{"brokerAddrs", Json::Object({{master, call.connection().broker_address()}})},
-       {"brokerName", rules.broker},
+      {{"brokerAddrs",
+        Json::Object({{master, site.addresses != nullptr ? site.addresses->broker
+                                                         : call.connection().broker_address()}})},
+       {"brokerName", site.broker},
        {"cluster", rules.cluster}});
 }
 
@@ -49,20 +52,27 @@ Status HandleRoute(Call& call) {
                              call.header.version >= kFirstVersionForStandardJson;
   SETTLE_TRY(call.fields.status());
   const node::Ledger& ledger = call.node().ledger;
-  SETTLE_ASSIGN(auto config, node::RouteOf(ledger.state(), ledger.rules(), topic));
-  config.writable = config.writable && !ledger.state().draining;
+  SETTLE_ASSIGN(
+      const auto routes,
+      node::RoutesOf(call.node(), topic, node::RouteOf(ledger.state(), ledger.rules(), topic)));
 
-  const Json queues =
-      Json::Object({{"brokerName", ledger.rules().broker},
-                    {"perm", PermOf(config) | (topic == broker::kTemplateTopic ? kPermInherit : 0)},
-                    {"readQueueNums", config.read_queues},
-                    {"topicSysFlag", 0},
-                    {"writeQueueNums", config.write_queues}});
-  Json route = Json::Object({{"brokerDatas", Json::Array({BrokerJson(call, standard_json)})},
+  std::vector<Json> brokers;
+  std::vector<Json> queues;
+  for (const auto& [site, config] : routes) {
+    brokers.push_back(BrokerJson(call, site, standard_json));
+    queues.push_back(Json::Object(
+        {{"brokerName", site.broker},
+         {"perm", PermOf(config) | (topic == broker::kTemplateTopic ? kPermInherit : 0)},
+         {"readQueueNums", config.read_queues},
+         {"topicSysFlag", 0},
+         {"writeQueueNums", config.write_queues}}));
+  }
+  Json route = Json::Object({{"brokerDatas", Json::ArrayOf(brokers)},
                              {"filterServerTable", Json::Object()},
-                             {"queueDatas", Json::Array({queues})}});
+                             {"queueDatas", Json::ArrayOf(queues)}});
   // Producers that are given this look at no permission.
-  if (config.ordered && config.writable) {
+  if (std::ranges::any_of(
+          routes, [](const auto& each) { return each.config.ordered && each.config.writable; })) {
     const auto* order =
         broker::FindRegistryEntry(ledger.state(), broker::kOrderedTopicsSpace, topic);
     if (order != nullptr) route.Set("orderTopicConf", *order);
@@ -72,8 +82,13 @@ Status HandleRoute(Call& call) {
 
 Status HandleClusterInfo(Call& call) {
   const broker::Rules& rules = call.node().ledger.rules();
-  const Json brokers = Json::Object({{rules.broker, BrokerJson(call, /*quote_keys=*/false)}});
-  const Json clusters = Json::Object({{rules.cluster, Json::Array({rules.broker})}});
+  Json brokers = Json::Object();
+  std::vector<std::string_view> names;
+  for (const node::Site& site : node::AllSites(call.node())) {
+    brokers.Set(site.broker, BrokerJson(call, site, /*quote_keys=*/false));
+    names.push_back(site.broker);
+  }
+  const Json clusters = Json::Object({{rules.cluster, Json::ArrayOf(names)}});
   return Report(call, Json::Object({{"brokerAddrTable", brokers}, {"clusterAddrTable", clusters}}));
 }
 

@@ -1,5 +1,6 @@
 #include "watch/watcher.h"
 
+#include "watch/cluster_watch.h"
 #include "watch/disk_alarm.h"
 #include "watch/standard_alarms.h"
 #include "watch/standard_metrics.h"
@@ -15,6 +16,7 @@ Watcher::Watcher(node::Node& node, Duration alarm_after)
       ledger_(node.ledger) {
   alarms.Add([this, &node, alarm_after](Concerns& out) {
     CheckDisk(node, out);
+    if (node.member != nullptr) CheckReplicaGroup(*node.member, out);
     CheckCommits(commits, out);
     CheckParked(ledger_.state(), out);
     CheckOutboxes(node, alarm_after, out);
@@ -24,6 +26,7 @@ Watcher::Watcher(node::Node& node, Duration alarm_after)
   metrics.Add([this, &node](Exposition& out) {
     ExposeProcess(out);
     ExposeServer(node, commits, out);
+    if (node.member != nullptr) ExposeMember(*node.member, out);
     ExposeAlarms(alarms, out);
     ExposeOutboxes(node.sources, out);
     ExposeGroups(node, survey, out);

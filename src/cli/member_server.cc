@@ -1,0 +1,159 @@
+#include "cli/member_server.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/api.h"
+#include "base/logging.h"
+#include "cli/first_admin.h"
+#include "cli/services.h"
+#include "cluster/etcd.h"
+#include "cluster/switchboard.h"
+#include "http/anteroom.h"
+
+namespace settle::cli {
+namespace {
+
+// Stock clients ask for routes every 30 s, and until then send to the old leader.
+constexpr Duration kRoutesLast = 35s;
+
+cluster::Addresses AddressesOf(const Settings& settings) {
+  const HostPort& own = settings.member_address.value();
+  const std::string& host = settings.advertise ? settings.advertise->host : own.host;
+  const auto at = [&](int port) {
+    return HostPort{host, static_cast<uint16_t>(port + settings.port_offset)}.ToString();
+  };
+  return {own.ToString(),
+          settings.advertise ? settings.advertise->ToString() : at(wire::kBrokerPort),
+          at(kHttpPort), at(8081)};
+}
+
+// Members are destroyed in reverse order, so each outlives those that use it.
+class MemberServer {
+ public:
+  explicit MemberServer(Settings settings) : premises_(std::move(settings)) {}
+  MemberServer(const MemberServer&) = delete;
+  MemberServer& operator=(const MemberServer&) = delete;
+  ~MemberServer() {
+    anteroom_.CloseAll();
+    chores_.Stop();
+    premises_.Vacate();
+  }
+
+  Status Run() {
+    loop_.OnTermination([this] { member_->Leave(); });
+    SETTLE_TRY(premises_.Open([this](auto socket) { Accept(std::move(socket)); }));
+    SETTLE_TRY(premises_.Listen(cluster::kPeerPort,
+                                [this](auto socket) { peers_.Accept(std::move(socket)); }));
+    SETTLE_TRY(premises_.tls.Open(premises_.disk()));
+    SETTLE_TRY(Join());
+    loop_.Every(node::Node::kTickPeriod, [this] { Tick(); });
+    premises_.Announce(fmt::format("  member       {} of replica group {}\n",
+                                   member_->addresses().peer, settings_.broker_name));
+    return premises_.Run([this] { Sweep(); });
+  }
+
+ private:
+  Status Join() {
+    replica_.emplace(
+        premises_.machine(), chores_, premises_.clock, premises_.NodeConfig(),
+        node::Replica::Hooks{[this](node::Node& node) { return Serve(node); },
+                             [this](const Error& error) { premises_.OnDiskFailure(error); }});
+    member_.emplace(cluster::Member::Surroundings{*replica_, registry_, atlas_registry_, peers_,
+                                                  premises_.disk(), chores_, premises_.clock},
+                    cluster::Member::Options{settings_.broker_name, AddressesOf(settings_),
+                                             settings_.standby, cluster::RandomNumber()},
+                    [this](const Error& error) { premises_.End(Fail(error)); });
+    replica_->Join(*member_);
+    switchboard_.emplace(
+        loop_, premises_.clock, *member_, peers_, settings_.port_offset,
+        premises_.descriptors.for_clients,
+        cluster::Switchboard::Hooks{[this](auto& socket) { return TryServe(socket); },
+                                    [this](auto socket) { TurnAway(std::move(socket)); }});
+    return member_->Start();
+  }
+
+  std::unique_ptr<node::FrontEnds> Serve(node::Node& node) {
+    if (const Status secured = SecureAtStart(settings_, node.ledger); !secured)
+      premises_.End(secured);
+    auto services = std::make_unique<Services>(
+        premises_, node, [this](auto socket) { switchboard_->Take(std::move(socket)); });
+    services_ = services.get();
+    return services;
+  }
+
+  [[nodiscard]] Services* services() { return replica_->node() != nullptr ? services_ : nullptr; }
+
+  void Accept(std::unique_ptr<net::Socket> socket) {
+    if (services() != nullptr || premises_.StandardPortOf(*socket) != kHttpPort)
+      return switchboard_->Take(std::move(socket));
+    anteroom_.Add(std::make_shared<http::Anteroom>(
+        anteroom_, std::move(socket), *member_, premises_.clock,
+        [this](auto passed) { switchboard_->Take(std::move(passed)); }));
+  }
+
+  bool TryServe(std::unique_ptr<net::Socket>& socket) {
+    if (services() == nullptr) return false;
+    services()->Accept(std::move(socket));
+    return true;
+  }
+
+  // Other protocols' clients take a closed connection as a reason to try elsewhere.
+  void TurnAway(std::unique_ptr<net::Socket> socket) {
+    if (premises_.StandardPortOf(*socket) != kHttpPort) return;
+    anteroom_.Add(std::make_shared<http::Anteroom>(anteroom_, std::move(socket), *member_,
+                                                   premises_.clock, nullptr));
+  }
+
+  void Tick() {
+    if (const auto& charter = member_->view().charter) peers_.SetSecret(charter->secret);
+    replica_->Tick();
+    member_->Tick();
+    switchboard_->Tick();
+    if (member_->leader() != nullptr) {
+      led_at_ = premises_.clock.Mono();
+    } else if (member_->leaving() && !IsStillDialled()) {
+      premises_.End({});
+    }
+  }
+
+  [[nodiscard]] bool IsStillDialled() const {
+    const Duration since = premises_.clock.Mono() - led_at_.value_or(MonoTime());
+    return led_at_ && since < kRoutesLast && switchboard_->connections() > 0 &&
+           (member_->KnowsLeader() || since < 2s);
+  }
+
+  void Sweep() {
+    peers_.Sweep();
+    anteroom_.Sweep();
+    switchboard_->Sweep();
+    if (services() != nullptr) services()->Sweep();
+    if (node::Ledger* ledger = replica_->ledger())
+      premises_.ReturnMemoryWhenQuiet(ledger->store().log().end());
+  }
+
+  Premises premises_;
+  const Settings& settings_ = premises_.settings;
+  net::EventLoop& loop_ = premises_.loop;
+  ThreadPool chores_{loop_, "recovery", 1};
+  cluster::EtcdRegistry registry_{loop_, settings_.etcd, 1s};
+  cluster::EtcdRegistry atlas_registry_{loop_, settings_.etcd, 10s};
+  cluster::Peers peers_{loop_,
+                        {[this](auto link) { member_->Accept(std::move(link)); },
+                         [this](const auto& relayed, auto socket) {
+                           switchboard_->TakeRelayed(relayed, std::move(socket));
+                         }}};
+  net::StreamPool anteroom_{loop_, {.streams = 1000}};
+  std::optional<node::Replica> replica_;
+  std::optional<cluster::Member> member_;
+  std::optional<cluster::Switchboard> switchboard_;
+  Services* services_ = nullptr;  // The replica's, while it has a node.
+  std::optional<MonoTime> led_at_;
+};
+
+}  // namespace
+
+Status ServeAsMember(const Settings& settings) { return MemberServer(settings).Run(); }
+
+}  // namespace settle::cli

@@ -1,0 +1,99 @@
+#include "cli/services.h"
+
+#include <string>
+#include <string_view>
+
+#include "base/api.h"
+#include "callback/settings.h"
+#include "cluster/member.h"
+#include "http/connection.h"
+
+namespace settle::cli {
+namespace {
+
+// Routes name the leader, whichever member the client has asked.
+remoting::Endpoint EndpointOf(const Premises& premises, const node::Node& node) {
+  remoting::Endpoint endpoint{premises.AddressOf(wire::kBrokerPort).port(),
+                              premises.settings.advertise};
+  if (node.member != nullptr)
+    endpoint.advertised = HostPort::Parse(node.member->addresses().broker, 0).value();
+  if (endpoint.advertised) {
+    if (const auto address = Resolve(*endpoint.advertised)) endpoint.advertised_address = *address;
+  }
+  return endpoint;
+}
+
+}  // namespace
+
+Services::Services(Premises& premises, node::Node& node, net::Accept pass_on)
+    : premises_(premises),
+      node_(node),
+      pass_on_(std::move(pass_on)),
+      watcher_(node, premises.settings.alarm_after),
+      relays_(node.ledger.store().loop(), node.sources),
+      remoting_{node, EndpointOf(premises, node)},
+      callbacks_(
+          node,
+          {.own_ports = premises.ports(), .advertised = remoting_.endpoint.advertised_address},
+          premises.descriptors.for_callbacks),
+      http_{node, watcher_, [this](broker::NewCallback added, std::string_view retry) {
+              return callback::Complete(std::move(added), retry, callbacks_.guard());
+            }} {
+  http_.takes_credentials_in_the_clear = premises.settings.plaintext == Plaintext::kAll;
+  watcher_.metrics.Add([&premises](watch::Exposition& out) {
+    out.Gauge("settle_connections", "Open connections.").Add(premises.streams.size());
+    out.Gauge("settle_connections_limit", "The most that it takes.")
+        .Add(premises.descriptors.for_clients);
+  });
+  AllowHosts();
+  StartRelays();
+}
+
+// A request may have come through any member.
+void Services::AllowHosts() {
+  const Settings& settings = premises_.settings;
+  http_.allowed_hosts = settings.http_hosts;
+  if (settings.advertise) http_.allowed_hosts.push_back(settings.advertise->host);
+  if (node_.member == nullptr) return;
+  for (const cluster::Presence& member : node_.member->own()->present) {
+    if (const auto where = HostPort::Parse(member.addresses.peer, 0))
+      http_.allowed_hosts.push_back(where->host);
+  }
+}
+
+void Services::StartRelays() {
+  for (const OutboxSettings& outbox : premises_.settings.outboxes) {
+    if (const cluster::Member* member = node_.member) {
+      const std::string& home = member->view().charter.value().home;
+      if (member->group() != (outbox.broker_name.empty() ? home : outbox.broker_name)) continue;
+    }
+    relays_.Start(outbox.config);
+  }
+}
+
+void Services::Accept(std::unique_ptr<net::Socket> socket) {
+  net::StreamPool& streams = premises_.streams;
+  if (premises_.StandardPortOf(*socket) == kHttpPort) {
+    return streams.Add(std::make_shared<http::Connection>(streams, std::move(socket), http_));
+  }
+  streams.Add(std::make_shared<remoting::Connection>(streams, std::move(socket), remoting_));
+}
+
+void Services::Tick() {
+  watcher_.Tick();
+  callbacks_.Tick();
+}
+
+void Services::Sweep() {
+  remoting_.questions.Sweep();
+  if (node_.member != nullptr) AllowHosts();
+}
+
+void Services::Drain(Task done) {
+  StopRelays([this, done = std::move(done)] {
+    premises_.streams.Freeze();
+    done();
+  });
+}
+
+}  // namespace settle::cli
