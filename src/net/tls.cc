@@ -151,11 +151,6 @@ SharedKeyTls::SharedKeyTls(std::string_view secret)
   SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256");
   SSL_CTX_set_num_tickets(context, 0);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
-  // It trusts no authority, so a server that offers a certificate instead is refused.
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-  static constexpr std::string_view kContext = "settle";
-  SSL_CTX_set_session_id_context(context, reinterpret_cast<const unsigned char*>(kContext.data()),
-                                 kContext.size());
   SSL_CTX_set_app_data(context, key_.get());
   SSL_CTX_set_psk_server_callback(context, [](SSL* ssl, const char*, unsigned char* key,
                                               unsigned room) { return CopyKey(ssl, key, room); });
@@ -171,6 +166,8 @@ std::unique_ptr<Socket> SharedKeyTls::Wrap(Loop& loop, std::unique_ptr<Socket> s
                                            Side side) const {
   Owned<SSL> ssl(SSL_new(context_.get()));
   SETTLE_CHECK(ssl != nullptr);
+  // It trusts no authority, so a server that offers a certificate instead is refused.
+  if (side == Side::kDialling) SSL_set_verify(ssl.get(), SSL_VERIFY_PEER, nullptr);
   side == Side::kDialling ? SSL_set_connect_state(ssl.get()) : SSL_set_accept_state(ssl.get());
   return std::make_unique<TlsSocket>(loop, std::move(socket), std::move(ssl), "");
 }
