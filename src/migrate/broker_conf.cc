@@ -27,7 +27,7 @@ std::string TomlString(std::string_view text) { return boost::json::serialize(te
 TomlValue ToData(std::string_view text) {
   // With '=', it is a path that ended in a backslash, and has swallowed the next line.
   const bool plain = IsUtf8(text) && EscapeControls(text) == text && !text.starts_with('~') &&
-                     text.find_first_of("=#") == std::string_view::npos;
+                     text.find_first_of("=#\"'") == std::string_view::npos;
   text = text.substr(0, text.find_last_not_of("/\\") + 1);
   if (!plain || text.empty()) return std::nullopt;
   return TomlString(std::string(text) + "-settle");
@@ -118,7 +118,7 @@ ByKey Latest(const std::vector<Property>& properties, std::vector<std::string>& 
   ByKey latest;
   for (const Property& property : properties) {
     if (!MayBeNamed(property)) {
-      warnings.push_back(fmt::format("line {} is not a setting", property.line));
+      warnings.push_back(fmt::format("line {} has no value, or is not a setting", property.line));
       continue;
     }
     Property& slot = latest[property.key];
@@ -129,6 +129,11 @@ ByKey Latest(const std::vector<Property>& properties, std::vector<std::string>& 
     slot = property;
   }
   return latest;
+}
+
+std::string_view HintFor(std::string_view bad_value) {
+  if (bad_value.starts_with('"') || bad_value.starts_with('\'')) return ", with no quotes";
+  return bad_value.find('#') != std::string_view::npos ? "; a comment needs a line of its own" : "";
 }
 
 // Takes out of `left` the keys that it translates.
@@ -146,9 +151,8 @@ Status WriteSettings(ByKey& left, Translation& into) {
     const std::string_view text = Trim(property.value);
     const TomlValue value = text.empty() ? std::nullopt : match.convert(text);
     if (!value) {
-      const bool commented = text.find('#') != std::string_view::npos;
       return Fail(Code::kInvalid, "line {}: {} must be {}{}", property.line, match.key, match.takes,
-                  commented ? "; a comment needs a line of its own" : "");
+                  HintFor(text));
     }
     if (text != property.value) {
       into.warnings.push_back(

@@ -76,6 +76,7 @@ TEST(BrokerConf, RefusesAValueThatItsKeyDoesNotTake) {
   EXPECT_EQ(Shown("\nflushDiskType=SYNC_FLUSH # safe"),
             "line 2: flushDiskType must be SYNC_FLUSH or ASYNC_FLUSH; a comment needs a line of "
             "its own");
+  EXPECT_THAT(Shown("storePathRootDir=\"/store\""), HasSubstr("with no quotes"));
   EXPECT_THAT(Shown("listenPort=70000"), HasSubstr("listenPort must be a port"));
   EXPECT_EQ(Shown("# nothing"), "it has no lines of KEY=VALUE");
 }

@@ -88,6 +88,7 @@
           <configLocation>checkstyle.xml</configLocation>
           <sourceDirectories>
             <directory>../../bench/java</directory>
+            <directory>../process/migration</directory>
             <directory>admin/src</directory>
             <directory>harness</directory>
             <directory>java/src</directory>

@@ -1,0 +1,120 @@
+"""`settle migrate config`, and the server's side of `settle migrate data`, step by step."""
+
+import struct
+import zlib
+
+import pytest
+from harness.frames import sized
+from harness.messages import encode_properties
+from harness.requests import TOPIC
+
+STREAM = f"broker-b/{TOPIC}/0"
+QUEUED, DELAYED = 0, 2
+
+
+# The forms of src/wire/import.h, as src/base/archive.h writes them. All numbers here are under 64.
+def signed(number):
+    return bytes([2 * number])
+
+
+def text(value):
+    size, head = len(value), b""
+    while size >= 0x80:
+        head, size = head + bytes([size & 0x7F | 0x80]), size >> 7
+    return head + bytes([size]) + value
+
+
+def listed(*parts):
+    """A struct or a vector."""
+    return bytes([len(parts)]) + b"".join(parts)
+
+
+def topics_step(first):
+    queue = listed(text(STREAM.encode()), signed(first))
+    return b"\0" + listed(listed(listed(text(TOPIC.encode()), listed(queue), signed(1), signed(1))))
+
+
+def message(offset, arrival=QUEUED, **properties):
+    body = b"order %d" % offset
+    rest = struct.pack(
+        ">IIiiqqiq8xq8xiq", 0xDAA320A7, zlib.crc32(body) >> 1, 0, 0, offset, 0, 0, 1, 1000, 0, 0
+    )
+    rest += (
+        sized(">i", body)
+        + sized(">B", TOPIC.encode())
+        + sized(">h", encode_properties(properties).encode())
+    )
+    return listed(bytes([arrival]), text(struct.pack(">i", 4 + len(rest)) + rest))
+
+
+def messages_step(start, stop, *messages):
+    stretch = listed(text(STREAM.encode()), signed(start), signed(stop), bytes([len(messages)]))
+    return b"\1" + listed(listed(stretch), listed(*messages))
+
+
+def cut_step(count):
+    return b"\3" + listed(bytes([count]))
+
+
+FINISH_STEP = b"\4" + listed()
+
+
+@pytest.fixture
+def take(api):
+    return lambda step: api.call("POST", "/v1/import", step)
+
+
+def test_a_step_is_taken_once_and_outlasts_a_kill(server, api, take):
+    step = messages_step(7, 9, message(7), message(8, OUTBOX_ROW="forged"))
+    take(topics_step(7)).demand()
+    take(step).demand()
+    server.kill()
+    server.start()
+
+    assert take(step).status == 503
+    assert take(cut_step(1)).status == 503
+    assert api.try_send(b"early").status == 503
+    (stream,) = api.get("/v1/import")["streams"]
+    assert (stream["topic"], stream["first"], stream["next"], stream["messages"]) == (
+        TOPIC,
+        7,
+        9,
+        2,
+    )
+    take(cut_step(2)).demand()
+    assert take(messages_step(9, 10, message(9))).status == 503
+    take(FINISH_STEP).demand()
+    assert api.send(b"next")["offset"] == 9
+    assert [each.properties for each in server.connect().pull(7)[:2]] == [{}, {}]
+
+
+def test_a_step_that_does_not_add_up_stores_nothing(api, take):
+    take(topics_step(7)).demand()
+
+    for step in (
+        b"",
+        messages_step(7, 9, message(7)),
+        messages_step(7, 9, message(7), message(9)),
+        messages_step(7, 8, message(7), message(8)),
+        messages_step(7, 8, message(7), message(0, DELAYED)),
+        messages_step(7, 8, message(7), message(8, arrival=9)),
+        messages_step(7, 7),
+    ):
+        assert take(step).status == 400, step
+    assert take(FINISH_STEP).status == 503
+    take(messages_step(7, 8, message(7))).demand()
+    assert len(api.find(topic=TOPIC)) == 1
+
+
+def test_settle_starts_with_the_settings_made_from_a_broker_conf(server, api, tmp_path):
+    conf, settings = tmp_path / "broker.conf", tmp_path / "settle.toml"
+    lines = ["# 配置", f"storePathRootDir={tmp_path}/store", f"listenPort={server.port()}"]
+    lines += ["bindAddress=127.0.0.1", "brokerIP1=127.0.0.1", "fileReservedTime=48"]
+    lines += ["flushDiskType=SYNC_FLUSH", "autoCreateTopicEnable=false"]
+    conf.write_bytes("\r\n".join(lines).encode("utf-16"))
+    settings.write_text(api.command("migrate", "config", conf))
+    server.stop()
+
+    assert server.launch("--config", settings), server.log
+    assert (tmp_path / "store-settle").is_dir()
+    assert api.try_send(b"order").json["code"] == "no_topic"
