@@ -135,9 +135,18 @@ void CheckOutboxes(const node::Node& node, Duration limit, Concerns& out) {
   }
 }
 
+// An import parks dead letters, and a page about them would keep it from storing older messages
+// under their own times.
+bool IsOnlyImporting(const broker::State& state) {
+  const auto is_used = [](const broker::Topic& topic) {
+    return !topic.importing && topic.last_queued != Position{};
+  };
+  return state.imported.phase == broker::ImportPhase::kCopying &&
+         std::ranges::none_of(state.topics.all(), is_used);
+}
+
 void CheckParked(const broker::State& state, Concerns& out) {
-  // An import parks dead letters, and a page would stop it from keeping its messages' times.
-  if (state.parked_count == 0 || state.imported.phase == broker::ImportPhase::kCopying) return;
+  if (state.parked_count == 0 || IsOnlyImporting(state)) return;
   out.Add({.kind = "parked",
            .detail = Counted(state.parked_count, "entry is", "entries are") + " parked.",
            .cure = "See why with `settle parked list`, and retry, resolve or discard each."});
