@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import struct
 import subprocess
 from pathlib import Path
@@ -126,8 +127,10 @@ class RocketMq:
             assert any(self._start_broker(name) for _ in range(3)), f"{name} did not start"
 
     def stop(self):
-        for process in reversed(self._processes):
-            process.terminate()
+        """A clean stop takes half a minute."""
+        for process in self._processes:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
             process.communicate(timeout=LONG_PATIENCE)
 
     def _start_broker(self, name):
@@ -144,6 +147,7 @@ class RocketMq:
             [*map(str, command)],
             env=os.environ | {"ROCKETMQ_JVM": " ".join(SMALL_JVM)},
             stdout=subprocess.PIPE,
+            start_new_session=True,
         )
         self._processes.append(process)
         if process.stdout.readline() != b"ready\n":
