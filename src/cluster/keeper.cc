@@ -13,17 +13,13 @@ constexpr Duration kScrubPeriod = 1min;
 constexpr Duration kSuspectPeriod = 2s;
 
 Status SetAside(Disk& disk, MemberId id) {
-  const std::string aside = fmt::format("damaged/replaced-{:016x}", Raw(id));
-  SETTLE_TRY(disk.MakeDirectory("damaged"));
-  SETTLE_TRY(disk.MakeDirectory(aside));
-  SETTLE_TRY(disk.SyncDirectory("damaged"));
-  for (const char* part : {"log", "checkpoints"}) {
-    const std::string kept = fmt::format("{}/{}", aside, part);
-    if (disk.List(part) && !disk.List(kept)) SETTLE_TRY(disk.Rename(part, kept));
+  const std::string suffix = fmt::format(".replaced-{:016x}", Raw(id));
+  for (const std::string part : {"log", "checkpoints"}) {
+    if (disk.List(part) && !disk.List(part + suffix)) SETTLE_TRY(disk.Rename(part, part + suffix));
   }
-  LogWarning("this member's log is being replaced; delete the old one in {} once it is not wanted",
-             disk.FullPath(aside));
-  return disk.SyncDirectory(aside);
+  LogWarning("this member's log is being replaced; delete {} once the old one is not wanted",
+             disk.FullPath("*" + suffix));
+  return disk.SyncDirectory("");
 }
 
 Status Clear(Disk& disk) {

@@ -13,13 +13,14 @@ TEST(ClusterSimulator, KeepsEveryPromiseUnderEveryFault) {
   const char* first_text = std::getenv("SETTLE_FIRST_SEED");
   const uint64_t first = first_text != nullptr ? std::stoull(first_text) : 1;
   FakeStorm::Tally tally;
-  for (uint64_t seed = first; seed < first + SeedCount(60); ++seed) {
-    EXPECT_THAT(FakeStorm(seed).Run(/*actions=*/500, tally), IsEmpty()) << "seed " << seed;
+  for (uint64_t seed = first; seed < first + SeedCount(100); ++seed) {
+    EXPECT_THAT(FakeStorm(seed).Run(/*actions=*/seed % 20 == 0 ? 1000 : 130, tally), IsEmpty())
+        << "seed " << seed;
   }
   std::cout << fmt::format("{} messages, {} epochs, {} lossy members, {} promotions\n",
                            tally.delivered, tally.epochs, tally.losses, tally.promotions);
-  EXPECT_GT(tally.epochs, 2 * SeedCount(60));
-  EXPECT_GT(tally.delivered, 10 * SeedCount(60));
+  EXPECT_GT(tally.epochs, 2 * SeedCount(100));
+  EXPECT_GT(tally.delivered, 10 * SeedCount(100));
 }
 
 class ReplicaGroup : public testing::Test {
@@ -112,6 +113,7 @@ TEST_F(ReplicaGroup, RefusesBeforeAppendingBelowItsMinimumUntilAPersonLowersThat
   FakeCluster::Kill(*machines[1]);
   Send("first");
   FakeClient& client = Connect();
+  client.ReadAll("orders");
   FakeCluster::Kill(*machines[2]);
   cluster.Pass(1s);
 
@@ -181,7 +183,8 @@ TEST_F(ReplicaGroup, NeverWaitsForAStandbyNorElectsItUntilAPersonDoes) {
   cluster.Start(cluster.machines[0]);
   Send("new");
   EXPECT_THAT(Stored(), ElementsAre("kept", "new"));
-  EXPECT_THAT(cluster.machines[0].disk->List("damaged").value(), testing::SizeIs(1));
+  EXPECT_THAT(cluster.machines[0].disk->List("").value(),
+              testing::Contains(testing::StartsWith("log.replaced")));
 }
 
 TEST_F(ReplicaGroup, RepairsALeaderWhoseLogIsDamagedFromAnother) {
@@ -212,7 +215,7 @@ TEST_F(ReplicaGroup, RefusesAMemberThatCannotReadItsLog) {
   link->Listen(old);
   link->Send(cluster::Hello{.log_format = store::kFormatVersion - 1});
 
-  ASSERT_TRUE(cluster.PassUntil([&] { return host.Step(0); }));
+  ASSERT_TRUE(cluster.PassUntil([&] { return !host.Step(0) && !old.why.empty(); }));
   EXPECT_THAT(old.why, testing::HasSubstr("log format 0"));
 }
 

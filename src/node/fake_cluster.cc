@@ -110,7 +110,7 @@ bool FakeCluster::StepOne(Machine& machine) {
 }
 
 void FakeCluster::Pass(Duration time) {
-  constexpr Duration kTick = 150ms;
+  constexpr Duration kTick = 250ms;
   for (; time > 0ms; time -= kTick) {
     while (Step()) {
     }

@@ -11,15 +11,16 @@ namespace settle::node {
 FakeStorm::FakeStorm(uint64_t seed)
     : random_(seed), workload_(rules_, seed), cluster_(seed, seed % 4 == 0 ? 4 : 3) {
   cluster_.config.rules = rules_;
-  cluster_.config.rules.retention = OneIn(4) ? 1s : 1min;
+  cluster_.config.rules.retention = OneIn(8) ? 1s : OneIn(2) ? 1min : 1h;
   if (cluster_.machines.size() > 3) cluster_.machines.back().standby = OneIn(2);
   for (Machine& machine : cluster_.machines) cluster_.Start(machine);
+  if (!OneIn(8)) cluster_.PassUntil([this] { return cluster_.IsWhole(); });
 }
 
 std::vector<std::string> FakeStorm::Run(int actions, Tally& tally) {
   for (; actions > 0 && cluster_.faults().empty(); --actions) {
     Act();
-    if (OneIn(24)) Strike();
+    if (OneIn(7)) Strike();
   }
   if (cluster_.faults().empty()) Finish();
   tally.delivered += workload_.delivered();
@@ -70,7 +71,7 @@ void FakeStorm::Strike() {
       break;
     case 3:
     case 4:
-      if (!has_lost_ && cluster_.IsWhole()) Lose(machine);
+      if (!has_lost_ && OneIn(2) && cluster_.IsWhole()) Lose(machine);
       break;
     case 5:
     case 6:
@@ -86,7 +87,7 @@ void FakeStorm::Strike() {
         if (!OneIn(4)) Relent(each);
       }
   }
-  if (OneIn(4)) cluster_.Pass(Duration(random_() % 4000));
+  if (OneIn(4)) cluster_.Pass(Duration(random_() % 3500));
 }
 
 void FakeStorm::Harm(Machine& machine) {
@@ -101,6 +102,7 @@ void FakeStorm::Harm(Machine& machine) {
     case 2:
       return disk.SetCapacity(disk.Space()->total_bytes - disk.Space()->free_bytes);
     case 3:
+      workload_.ExpectLeaps();
       return machine.clock.Leap(OneIn(2) ? 24h : -1h);
     case 4:
     case 5:
@@ -176,7 +178,8 @@ void FakeStorm::Relent(Machine& machine) {
 // Ends a process that has stopped by itself.
 void FakeStorm::Tend(Machine& machine) {
   if (!machine.process || (!machine.ended && !machine.disk->has_failed())) return;
-  if (machine.ended && !machine.disk->has_failed() && machine.ended->code != Code::kNoSpace) {
+  if (machine.ended && !machine.ended->message.starts_with("injected") &&
+      machine.ended->code != Code::kNoSpace) {
     faults_.push_back(machine.ended->message);
   }
   Crash(machine);
@@ -197,8 +200,10 @@ bool FakeStorm::Recover() {
     if (!has_lost_ || has_promoted_ || machine.lossy || !machine.process ||
         !group.roster.in_sync.contains(machine.member()->id()))
       continue;
-    has_promoted_ = group.roster.in_sync.size() == 2 &&
-                    cluster_.Order(cluster::Promote(group, machine.address, /*lineage=*/2));
+    Result<cluster::Roster> next = cluster::Promote(group, machine.address, /*lineage=*/2);
+    // The workload's consumers cannot be recalled, and here nothing is lost.
+    if (next) next->promoted = false;
+    has_promoted_ = group.roster.in_sync.size() == 2 && cluster_.Order(next);
   }
   return cluster_.PassUntil(is_whole, 40s);
 }
@@ -209,6 +214,8 @@ void FakeStorm::Finish() {
   cluster_.etcd.down = false;
   for (Machine& machine : cluster_.machines) {
     if (!machine.disk->has_failed()) machine.disk->ClearFault();
+    // What was timed by a clock that had leapt is otherwise not due for days.
+    machine.clock.Leap(cluster_.clock.Wall() + (30 * 24h) - machine.clock.Wall());
   }
   for (int tries = 0; !(Recover() && Reconnect() && workload_.Drain()); ++tries) {
     if (tries == 3) return faults_.push_back("the group does not recover");

@@ -239,8 +239,8 @@ void FakeWorkload::Receive() {
            Expect(!fate.done_by_lease, "delivered after its acknowledgement", message.body);
            if (message.reconsume_count < fate.failures) continue;
            fate.may_be_done_by_lease = true;
-           When(client_->Acknowledge(kByLease, message), [&fate](const Status& acknowledged) {
-             fate.done_by_lease |= acknowledged.has_value();
+           When(client_->Acknowledge(kByLease, message), [this, &fate](const Status& acknowledged) {
+             fate.done_by_lease |= acknowledged.has_value() && !leaps_expected_;
            });
          }
        });

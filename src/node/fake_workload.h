@@ -28,6 +28,10 @@ class FakeWorkload {
   // From now on, a read may fail on damage.
   void ExpectDamage() { damage_expected_ = true; }
 
+  // From now on, a lease that ran out by one clock may seem good by the next, so that its
+  // acknowledgement passes for a repeat.
+  void ExpectLeaps() { leaps_expected_ = true; }
+
   // Makes a request, lets a little time pass, or runs the machine a little.
   void Act();
 
@@ -93,6 +97,7 @@ class FakeWorkload {
   std::list<FakeClient> clients_;  // A leader that has been replaced may still refer to one.
   FakeClient* client_ = nullptr;
   bool damage_expected_ = false;
+  bool leaps_expected_ = false;
   std::list<std::function<bool()>> awaited_;
   std::deque<Fate> fates_;
   std::map<std::pair<int32_t, QueueOffset>, const Fate*> places_;

@@ -96,9 +96,12 @@ void Timers::OnScanned(Result<store::Rows> rows) {
 
 void Timers::Fire(const broker::Decision& decision, const Due& due, const Loaded& message) {
   if (!message) return TryAgainLater(message.error());
-  const Status fired = broker::FireTimer(decision, producers_, due.id, due.timer, *message);
-  if (fired) return;
-  if (fired.error().code != Code::kNoSpace) return TryAgainLater(fired.error());
+  // The clock may have been set back meanwhile.
+  if (due.id.due <= decision.now) {
+    const Status fired = broker::FireTimer(decision, producers_, due.id, due.timer, *message);
+    if (fired) return;
+    if (fired.error().code != Code::kNoSpace) return TryAgainLater(fired.error());
+  }
   earliest_ = std::min(earliest_, due.id);
 }
 
