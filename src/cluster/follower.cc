@@ -49,7 +49,9 @@ bool Follower::HasLineage() const {
 }
 
 void Follower::Greet() {
-  if (self_.keeper.busy() || (HasLineage() && self_.log().synced() < self_.log().end())) return;
+  if (self_.keeper.busy() || self_.keeper.resting() ||
+      (HasLineage() && self_.log().synced() < self_.log().end()))
+    return;
   Hello hello{.lineage = roster_.lineage, .epoch = roster_.epoch, .who = self_.presence()};
   if (HasLineage()) hello.log = self_.log().mark();
   hello.damaged = self_.keeper.damaged();

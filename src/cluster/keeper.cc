@@ -148,8 +148,11 @@ void Keeper::ThenOpen() {
       open_ = opened.has_value();
       if (opened) {
         only_a_copy_ = false;
+        rest_ = {};
       } else if (opened.error().code == Code::kCorrupt && identity_.lineage != 0) {
         NoteDamage(opened.error());
+        if (only_a_copy_) rest_ = std::clamp<Duration>(2 * rest_, 1s, 5min);
+        rest_until_ = parts_.clock.Mono() + rest_;
       } else {
         return parts_.on_failure(opened.error());
       }

@@ -54,6 +54,8 @@ class Keeper {
 
   [[nodiscard]] bool open() const { return open_; }
   [[nodiscard]] bool busy() const { return !chores_.empty(); }
+  // After a copy that would not open, since the next would most likely be the same.
+  [[nodiscard]] bool resting() const { return parts_.clock.Mono() < rest_until_; }
   [[nodiscard]] bool damaged() const { return damaged_; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
 
@@ -72,6 +74,8 @@ class Keeper {
   bool open_ = false;
   bool damaged_ = false;
   bool only_a_copy_ = false;  // It has never opened, so is not worth keeping.
+  Duration rest_{};
+  MonoTime rest_until_;
   std::shared_ptr<store::Unpacker> unpacker_;
 
   bool scrubbing_ = false;

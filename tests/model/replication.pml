@@ -10,7 +10,7 @@
 #define MEMBERS 3
 #define MINIMUM 2
 #ifndef EPOCHS
-#define EPOCHS 3
+#define EPOCHS 2
 #endif
 #ifndef BATCHES
 #define BATCHES 3
