@@ -14,7 +14,7 @@ class RenewalsTest : public NodeTest {
     client.Join("workers", {{"orders", "*"}});
     held = Receive().at(0);
     group = machine.state().groups.Find("workers")->id;
-    renewals->Keep(group, client.id, held.receipt);
+    renewals->Keep(group, client.id, held->receipt);
   }
 
   SeenMessages Receive() {
@@ -34,7 +34,7 @@ class RenewalsTest : public NodeTest {
 
   std::optional<Renewals> renewals;
   GroupId group{};
-  Seen held;
+  std::optional<Seen> held;
 };
 
 TEST_F(RenewalsTest, TheFirstReceiptStaysGoodThroughAShortAbsence) {
@@ -42,7 +42,7 @@ TEST_F(RenewalsTest, TheFirstReceiptStaysGoodThroughAShortAbsence) {
   Pass(20s, /*online=*/false);
   Pass(2min);
   EXPECT_THAT(Receive(), IsEmpty());
-  EXPECT_TRUE(Await(client.Acknowledge("workers", held)));
+  EXPECT_TRUE(Await(client.Acknowledge("workers", *held)));
 }
 
 TEST_F(RenewalsTest, AMemberThatHasGoneLosesItsLeases) {
@@ -59,7 +59,7 @@ TEST_F(RenewalsTest, AMemberThatHangsLosesThemInTheEnd) {
 }
 
 TEST_F(RenewalsTest, AForgottenLeaseRunsOut) {
-  EXPECT_TRUE(renewals->Forget(group, held.receipt));
+  EXPECT_TRUE(renewals->Forget(group, held->receipt));
   Pass(80s);
   EXPECT_THAT(Bodies(Receive()), ElementsAre("slow"));
 }
