@@ -66,7 +66,8 @@ def console_pages(server: Server) -> list[Sample]:
         f"messages?name={found['position']}",
         "groups",
         f"groups?name={GROUP}",
-        *["timers", "transactions", "parked", "outboxes", "callbacks", "users", "audit", ""],
+        *["timers", "transactions", "parked", "outboxes", "callbacks", "cluster", "users", "audit"],
+        "",
     ]
     samples = []
     for _ in range(server.settings.repeats):

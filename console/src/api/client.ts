@@ -36,8 +36,12 @@ export const queries = new QueryClient({
 
 /** Fails for every reply but a success. */
 async function exchange(request: Request): Promise<Response> {
-  const response = await fetch(request, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(request, { signal, redirect: "manual" });
   if (response.ok) return response;
+  if (response.type === "opaqueredirect") {
+    throw new Refusal(307, "another replica group has that; the Cluster page leads to its console");
+  }
   if (response.status === 401 && !request.url.endsWith("/v1/session")) {
     void queries.invalidateQueries({ queryKey: ["get", "/v1/session"] });
   }

@@ -35,11 +35,11 @@ export function Time({ at }: { at: string | undefined }) {
 }
 
 const COLOURS = {
-  teal: "ok active done connected succeeded committed fired leader in_sync",
+  teal: "ok active done connected succeeded committed fired writable in_sync",
   indigo: "running in_flight waiting open",
   orange: "no_members disabled unreadable paused callback_paused retrying parked behind",
   red: `blocked bad_filter different_filters different_topics shared_client_id callback_failing
-    failed failing dead_letter unreachable`,
+    failed failing dead_letter unreachable not_writable no_leader`,
 };
 
 export function colourOf(state: string): string {

@@ -9,6 +9,7 @@ import {
   MailIcon,
   PeopleIcon,
   PulseIcon,
+  ServerIcon,
   StackIcon,
   WebhookIcon,
   type Icon,
@@ -18,6 +19,7 @@ import type { Schema } from "@/api/client";
 import { Audit } from "@/pages/Audit";
 import { Callback } from "@/pages/callbacks/Callback";
 import { Callbacks } from "@/pages/callbacks/Callbacks";
+import { Cluster } from "@/pages/Cluster";
 import { ConsumerGroup } from "@/pages/groups/ConsumerGroup";
 import { Groups } from "@/pages/groups/Groups";
 import { Locks } from "@/pages/Locks";
@@ -66,7 +68,8 @@ export const SECTIONS: Section[] = [
     heading: "Services" },
   { path: "callbacks",    label: "Callbacks",    icon: WebhookIcon,   needs: "admin",   List: Callbacks, Item: Callback },
   { path: "locks",        label: "Locks",        icon: LockIcon,      needs: "monitor", List: Locks },
-  { path: "users",        label: "Users",        icon: KeyIcon,       needs: "admin",   List: Users, Item: User,
+  { path: "cluster",      label: "Cluster",      icon: ServerIcon,    needs: "monitor", List: Cluster,
     heading: "Server" },
+  { path: "users",        label: "Users",        icon: KeyIcon,       needs: "admin",   List: Users, Item: User },
   { path: "audit",        label: "Audit trail",  icon: LogIcon,       needs: "admin",   List: Audit },
 ];

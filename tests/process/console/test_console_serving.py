@@ -17,6 +17,7 @@ EMPTY_PAGES = {
     "Outboxes": "No outbox sources",
     "Callbacks": "No callbacks yet",
     "Locks": "No lock is held",
+    "Cluster": "This server is alone",
     "Users": "No users yet",
     "Audit trail": "Nothing yet",
     "Overview": "Rates",

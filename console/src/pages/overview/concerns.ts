@@ -24,6 +24,8 @@ const TITLES: Partial<Record<string, string>> = {
   outbox: "Stalled outbox",
   conflict: "Conflict",
   abandoned: "Abandoned group",
+  replicas: "Replicas",
+  etcd: "No contact with etcd",
 };
 
 const OUTBOXES = { label: "See the outbox", to: href("outboxes") };
@@ -33,6 +35,8 @@ const diagnose = (name: string) => ({ label: "Diagnose", to: href("groups", { na
 function leadOf({ kind, group, topic, outbox }: Schema["Alarm"]): Concern["lead"] {
   if (kind === "parked")
     return { label: "See what is parked", to: href("parked", { group, topic }) };
+  if (kind === "replicas" || kind === "etcd")
+    return { label: "See the cluster", to: href("cluster") };
   if (outbox) return OUTBOXES;
   if (group) return diagnose(group);
   if (kind === "disk")
