@@ -1,4 +1,4 @@
-import { Badge, Code } from "@mantine/core";
+import { Badge } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useSession } from "@/api/session";
 import { href } from "@/shell/place";
@@ -59,9 +59,9 @@ export function State({ state }: { state: string }) {
 export function Prose({ text }: { text: string }) {
   return text.split("`").map((part, index) =>
     index % 2 ? (
-      <Code key={index} display="inline-block">
+      <code key={index} className="command">
         {part}
-      </Code>
+      </code>
     ) : (
       part
     ),

@@ -75,7 +75,8 @@ function SlowestGroups() {
 }
 
 export function Overview() {
-  const query = useLive("get", "/v1/status");
+  // The side bar keeps it fresh.
+  const query = useLive("get", "/v1/status", {}, { refetchInterval: false });
   return (
     <Page title="Overview">
       <Loaded query={query}>
