@@ -198,12 +198,10 @@ class Move:
         assert process.returncode == 1, output + errors
         return errors.splitlines()[-1]
 
-    def close(self):
+    def end_commands(self):
         for process in self._processes:
             process.kill()
             process.communicate()
-        for broker in self.brokers:
-            broker.close()
 
 
 def essence(message):

@@ -48,6 +48,7 @@ def move(rocketmq, server, name):
         broker.put_topic(name)
         broker.put_group(name)
     yield made
+    made.end_commands()
     for broker in made.brokers:
         for group in broker.list_names(GROUP_CONFIGS, "subscriptionGroupTable"):
             if name in group:
@@ -55,7 +56,7 @@ def move(rocketmq, server, name):
         for topic in broker.list_names(TOPIC_CONFIGS, "topicConfigTable"):
             if name in topic:
                 broker.demand(Frame(Request.DELETE_TOPIC, {"topic": topic}))
-    made.close()
+        broker.close()
 
 
 @pytest.fixture
