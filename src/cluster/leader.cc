@@ -51,6 +51,8 @@ void Leader::Tick(Duration registry_silence) {
     LogWarning("this member reaches neither etcd nor all of its in-sync set");
     finished_ = true;
   }
+  // It may be unable to send the others what they need to succeed it.
+  if (self_.keeper.damaged() && !serving_) finished_ = true;
   if (const auto why = WhyResign();
       why && FindSuccessor() != nullptr && registry_silence < kRegistryFresh) {
     Resign(*why);

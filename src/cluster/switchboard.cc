@@ -144,6 +144,8 @@ void Switchboard::Relay(Held held, const Roster& roster) {
         relays_.emplace(to, leader);
         pipes_.Add(leader);
         pipes_.Add(client);
+        // Only the leader can tell. A full pool then drops from the address that has the most.
+        client->SetAnonymous(true);
       });
 }
 

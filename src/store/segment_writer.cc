@@ -20,12 +20,18 @@ Status SegmentWriter::Perform(const Write& write) {
   }
 
   uint64_t offset = write.position - current_.base;
+  // A leader on a smaller volume ends its segments sooner, and no zeros may be left past the end.
+  if (write.closes_segment && zeroed_until_ > offset + write.size()) {
+    SETTLE_TRY(current_.file->Truncate(offset));
+    SETTLE_TRY(current_.file->Sync());
+  }
   for (const std::string_view piece : write.pieces) {
     if (!piece.empty()) SETTLE_TRY(current_.file->Write(offset, piece));
     offset += piece.size();
   }
   constexpr size_t kSmallWrite = 32 * kKiB;
-  if (write.size() <= kSmallWrite && offset >= zeroed_until_) ZeroAhead(offset);
+  if (!write.closes_segment && write.size() <= kSmallWrite && offset >= zeroed_until_)
+    ZeroAhead(offset);
   if (write.sync) SETTLE_TRY(current_.file->Sync());
 
   if (write.closes_segment) {

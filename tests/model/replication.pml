@@ -117,7 +117,8 @@ inline find_least(waited_for) {
 
 inline commit() {
 #if defined(BUG_SHRINK_EARLY)
-  find_least((me.proposed != 0 -> me.proposed : me.set));
+  shared = (me.proposed != 0 -> me.proposed : me.set);
+  find_least(shared);
 #elif defined(BUG_JOINER_NOT_AWAITED)
   find_least(me.set);
 #else

@@ -46,7 +46,7 @@ HTTP = {
     r"POST /v1/locks/{name}/(acquire|renew|release)": {"locker"},
     r"GET /v1/locks/{name}": {"locker", "monitor"},
     r"POST /v1/(claims|tokens).*": {"claimer"},
-    r"GET /v1/(status|topics|groups|locks|outboxes|timers|transactions)": {"monitor"},
+    r"GET /v1/(status|cluster|topics|groups|locks|outboxes|timers|transactions)": {"monitor"},
     r"GET /v1/groups/{group}/diagnosis": {"monitor"},
     r"GET /(metrics|v1/alarms|v1/history)": {"monitor"},
     r".*": set(),
