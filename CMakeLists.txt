@@ -17,6 +17,7 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include(cmake/Console.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Protobuf.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Install.cmake)
 
@@ -59,14 +60,18 @@ settle_embed_console()
 settle_room(http USES settle_watch settle_net PRIVATE settle_console Boost::url)
 settle_embed(settle_http ${PROJECT_SOURCE_DIR}/src/http/openapi.json)
 target_compile_definitions(settle_http PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
+settle_schema(settle_grpc_schema ${PROJECT_SOURCE_DIR}/src/grpc/messaging.proto)
+settle_room(grpc USES settle_node settle_net settle_grpc_schema
+            PRIVATE PkgConfig::grpc OpenSSL::Crypto)
 settle_room(offline USES settle_node settle_net)
 settle_room(callback USES settle_node settle_http_client)
 settle_room(outbox USES settle_node settle_sql_url)
 settle_room(bench USES settle_client)
 settle_room(demo USES settle_api_client settle_net settle_once settle_sql_sqlite settle_wire)
 settle_room(migrate USES settle_api_client settle_sdk)
-settle_room(cli USES settle_remoting settle_http settle_outbox settle_callback settle_bench
-            settle_demo settle_migrate settle_offline settle_api_client settle_lock_settle
+settle_room(cli USES settle_remoting settle_grpc settle_http settle_outbox settle_callback
+            settle_bench settle_demo settle_migrate settle_offline settle_api_client
+            settle_lock_settle
             PRIVATE CLI11::CLI11 PkgConfig::toml)
 target_compile_definitions(settle_cli PRIVATE SETTLE_VERSION="${PROJECT_VERSION}")
 

@@ -62,7 +62,7 @@ settle_is_ready() {
 # start_settle [FLAG...]: serves on free ports, which NAMESRV_ADDR and SETTLE_SERVER then name.
 # After `kill_settle`, it serves the same data on the same ports.
 start_settle() {
-  : "${port_offset:=$(free_offset 9800 9876 10909 10911)}"
+  : "${port_offset:=$(free_offset 8081 9800 9876 10909 10911)}"
   export NAMESRV_ADDR=127.0.0.1:$((9876 + port_offset))
   export SETTLE_SERVER=http://127.0.0.1:$((9800 + port_offset))
   : >"$scratch/settle.out"

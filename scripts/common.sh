@@ -62,6 +62,7 @@ install_server_packages() {
     "libboost-url$boost_version-dev" libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev \
     libisal-dev liblz4-dev libmariadb-dev libpq-dev librocksdb-dev libsimdjson-dev libspdlog-dev \
     libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev \
+    libgrpc++-dev libprotobuf-dev protobuf-compiler \
     libhiredis-dev libzookeeper-mt-dev libzstd-dev zlib1g-dev
 }
 

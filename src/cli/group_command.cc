@@ -14,6 +14,7 @@ std::vector<Option> GroupOptions(const Members& body) {
       SwitchMember("--enabled", "With =false, refuse its reads", body, "enabled"),
       SwitchMember("--may-broadcast", "With =false, refuse broadcast members", body,
                    "may_broadcast"),
+      SwitchMember("--fifo", "Give its gRPC consumers each queue in order", body, "fifo"),
       NumberMember("--max-retries", "Park a message after this many retries", body, "max_retries"),
       AttributeOption("--retry", "SCHEDULE", "The wait before each retry, such as 1s,30s,10m", body,
                       "retry.schedule")};

@@ -26,7 +26,7 @@ cluster::Addresses AddressesOf(const Settings& settings) {
   };
   return {own.ToString(),
           settings.advertise ? settings.advertise->ToString() : at(wire::kBrokerPort),
-          at(kHttpPort), at(8081)};
+          at(kHttpPort), at(grpc::kPort)};
 }
 
 // Members are destroyed in reverse order, so each outlives those that use it.

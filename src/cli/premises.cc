@@ -13,6 +13,7 @@
 #include "base/posix_disk.h"
 #include "base/text.h"
 #include "cli/service_manager.h"
+#include "grpc/limits.h"
 #include "offline/data_care.h"
 #include "store/rocks_database.h"
 #include "wire/codes.h"
@@ -35,7 +36,8 @@ Premises::Descriptors ShareDescriptors(const Settings& settings) {
     LogWarning("the limit on open files allows {} connections; raise `ulimit -n` for more",
                for_clients);
   }
-  return {for_clients, std::min(spare - for_clients, kMostForCallbacks)};
+  const size_t for_grpc = std::min(for_clients, spare - for_clients) / 2;
+  return {for_clients, for_grpc, std::min(spare - for_clients - for_grpc, kMostForCallbacks)};
 }
 
 }  // namespace
@@ -56,7 +58,7 @@ Status Premises::Open(const net::Accept& accept) {
   };
   for (const int port :
        std::to_array<int>({wire::kNameServerPort, wire::kBrokerPort,
-                           wire::kBrokerPort - wire::kVipPortDistance, kHttpPort})) {
+                           wire::kBrokerPort - wire::kVipPortDistance, grpc::kPort, kHttpPort})) {
     SETTLE_TRY(Listen(port, secure));
   }
   return {};
@@ -80,6 +82,7 @@ void Premises::Announce(std::string_view more) const {
             << fmt::format("  name server  {}  (give clients this address)\n",
                            AddressOf(wire::kNameServerPort).ToString())
             << fmt::format("  broker       {}\n", broker)
+            << fmt::format("  gRPC         {}\n", AddressOf(grpc::kPort).ToString())
             << fmt::format("  HTTP API     http://{}\n", AddressOf(kHttpPort).ToString()) << more;
   for (const OutboxSettings& outbox : settings.outboxes) {
     std::cout << fmt::format("  outbox       {} from {}\n", outbox.config.name,

@@ -20,6 +20,7 @@ class Premises {
  public:
   struct Descriptors {
     size_t for_clients;
+    size_t for_grpc;  // Each of its connections takes two of the clients', and one of these.
     size_t for_callbacks;
   };
 

@@ -6,6 +6,7 @@
 #include "base/api.h"
 #include "callback/settings.h"
 #include "cluster/member.h"
+#include "grpc/connection.h"
 #include "http/connection.h"
 
 namespace settle::cli {
@@ -32,6 +33,9 @@ Services::Services(Premises& premises, node::Node& node, net::Accept pass_on)
       watcher_(node, premises.settings.alarm_after),
       relays_(node.ledger.store().loop(), node.sources),
       remoting_{node, EndpointOf(premises, node)},
+      grpc_(std::in_place, node, premises.loop,
+            grpc::Service::Options{premises.descriptors.for_grpc,
+                                   premises.settings.plaintext == Plaintext::kAll}),
       callbacks_(
           node,
           {.own_ports = premises.ports(), .advertised = remoting_.endpoint.advertised_address},
@@ -40,10 +44,14 @@ Services::Services(Premises& premises, node::Node& node, net::Accept pass_on)
               return callback::Complete(std::move(added), retry, callbacks_.guard());
             }} {
   http_.takes_credentials_in_the_clear = premises.settings.plaintext == Plaintext::kAll;
-  watcher_.metrics.Add([&premises](watch::Exposition& out) {
+  watcher_.metrics.Add([this, &premises](watch::Exposition& out) {
     out.Gauge("settle_connections", "Open connections.").Add(premises.streams.size());
     out.Gauge("settle_connections_limit", "The most that it takes.")
         .Add(premises.descriptors.for_clients);
+    out.Gauge("settle_grpc_connections", "Open gRPC connections, each of which counts as two.")
+        .Add(grpc_->connections());
+    out.Gauge("settle_grpc_calls", "gRPC calls under way, long polls and sessions included.")
+        .Add(grpc_->calls());
   });
   AllowHosts();
   StartRelays();
@@ -76,6 +84,9 @@ void Services::Accept(std::unique_ptr<net::Socket> socket) {
   if (premises_.StandardPortOf(*socket) == kHttpPort) {
     return streams.Add(std::make_shared<http::Connection>(streams, std::move(socket), http_));
   }
+  if (premises_.StandardPortOf(*socket) == grpc::kPort) {
+    return streams.Add(std::make_shared<grpc::Connection>(streams, std::move(socket), *grpc_));
+  }
   streams.Add(std::make_shared<remoting::Connection>(streams, std::move(socket), remoting_));
 }
 
@@ -86,6 +97,7 @@ void Services::Tick() {
 
 void Services::Sweep() {
   remoting_.questions.Sweep();
+  grpc_->Sweep();
   if (node_.member != nullptr) AllowHosts();
 }
 
@@ -94,6 +106,12 @@ void Services::Drain(Task done) {
     premises_.streams.Freeze();
     done();
   });
+}
+
+void Services::Detach() {
+  premises_.streams.MoveAll(pass_on_);
+  // Its thread may still have calls for the node.
+  grpc_.reset();
 }
 
 }  // namespace settle::cli

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "callback/dispatcher.h"
 #include "cli/premises.h"
+#include "grpc/service.h"
 #include "http/service.h"
 #include "node/replica.h"
 #include "outbox/relays.h"
@@ -28,7 +30,7 @@ class Services final : public node::FrontEnds {
 
   void Tick() override;
   void Drain(Task done) override;
-  void Detach() override { premises_.streams.MoveAll(pass_on_); }
+  void Detach() override;
 
  private:
   void AllowHosts();
@@ -40,6 +42,7 @@ class Services final : public node::FrontEnds {
   watch::Watcher watcher_;
   outbox::Relays relays_;
   remoting::Service remoting_;
+  std::optional<grpc::Service> grpc_;  // Until Detach().
   callback::Dispatcher callbacks_;
   http::Service http_;
 };

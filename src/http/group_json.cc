@@ -130,6 +130,7 @@ json::object GroupRow(const node::Node& node, const broker::Group& group,
 json::object GroupSettings(const broker::GroupConfig& config) {
   return {{"enabled", config.enabled},
           {"may_broadcast", config.may_broadcast},
+          {"fifo", config.orderly},
           {"max_retries", config.max_retries},
           {"attributes", AttributesJson(config.attributes)}};
 }

@@ -15,6 +15,7 @@ namespace {
 Status EditGroupConfig(Fields& in, broker::GroupConfig& config) {
   config.enabled = in.Flag("enabled").value_or(config.enabled);
   config.may_broadcast = in.Flag("may_broadcast").value_or(config.may_broadcast);
+  config.orderly = in.Flag("fifo").value_or(config.orderly);
   config.max_retries =
       static_cast<int32_t>(in.Number("max_retries", 0, INT32_MAX).value_or(config.max_retries));
   return EditAttributes(in, config);

@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	grpcPort       = 8081
 	nameServerPort = 9876
 	httpPort       = 9800
 	vipPort        = 10909
@@ -108,7 +109,7 @@ func freePortOffset() (int, error) {
 	for try := 0; try < 50; try++ {
 		offset := first + 10*int(offsetsTried.Add(1)-1)
 		if isFree(httpPort+offset) && isFree(nameServerPort+offset) &&
-			isFree(vipPort+offset) && isFree(brokerPort+offset) {
+			isFree(vipPort+offset) && isFree(brokerPort+offset) && isFree(grpcPort+offset) {
 			return offset, nil
 		}
 	}

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kApiPort = 9800;
 constexpr int kNameServerPort = 9876;
-constexpr std::array kSettlePorts{kApiPort, kNameServerPort, 10909, 10911};
+constexpr std::array kSettlePorts{8081, kApiPort, kNameServerPort, 10909, 10911};
 
 constexpr const char* kDatabaseScript = SETTLE_SCRIPTS "/database";
 

@@ -20,6 +20,7 @@ public final class Server implements AutoCloseable {
   public static final String CLUSTER = "DefaultCluster";
   public static final String BROKER = "broker-a";
 
+  private static final int GRPC_PORT = 8081;
   private static final int NAME_SERVER_PORT = 9876;
   private static final int HTTP_PORT = 9800;
   private static final int VIP_PORT = 10909;
@@ -73,6 +74,10 @@ public final class Server implements AutoCloseable {
 
   public String httpApi() {
     return HOST + ":" + (HTTP_PORT + portOffset);
+  }
+
+  public String grpc() {
+    return HOST + ":" + (GRPC_PORT + portOffset);
   }
 
   public String broker() {
@@ -143,7 +148,8 @@ public final class Server implements AutoCloseable {
   }
 
   private static boolean portsAreFree(int offset) {
-    return IntStream.of(HTTP_PORT, NAME_SERVER_PORT, VIP_PORT, BROKER_PORT).allMatch(port -> {
+    IntStream ports = IntStream.of(GRPC_PORT, HTTP_PORT, NAME_SERVER_PORT, VIP_PORT, BROKER_PORT);
+    return ports.allMatch(port -> {
       try (ServerSocket probe = new ServerSocket(port + offset, 1, InetAddress.getByName(HOST))) {
         return probe.isBound();
       } catch (IOException taken) {

@@ -97,7 +97,7 @@ final class Server implements AutoCloseable {
   }
 
   private static boolean portsAreFree(int offset) {
-    return IntStream.of(9800, 9876, 10909, 10911).allMatch(port -> {
+    return IntStream.of(8081, 9800, 9876, 10909, 10911).allMatch(port -> {
       try (var probe = new ServerSocket(port + offset, 1, InetAddress.getLoopbackAddress())) {
         return probe.isBound();
       } catch (IOException taken) {

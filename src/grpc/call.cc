@@ -1,0 +1,47 @@
+#include "grpc/call.h"
+
+namespace settle::grpc {
+
+Call::Call(std::shared_ptr<Connection> connection, CallId id, Head given)
+    : head(std::move(given)),
+      caller(connection->service().node().ledger.state(), nullptr),
+      connection_(std::move(connection)),
+      node_(connection_->service().node()),
+      id_(id) {}
+
+Call::~Call() { connection_->Count(kept_bytes_, 0); }
+
+void Call::Finish(const Outcome<>& outcome) {
+  v2::PlainResponse response;
+  SetStatus(*response.mutable_status(), outcome);
+  Send({response.SerializeAsString()}, Order::Then::kFinish);
+}
+
+void Call::Send(std::vector<std::string> messages, Order::Then then) {
+  if (ended()) return;
+  size_t bytes = unsent_bytes_;
+  for (const std::string& each : messages) bytes += each.size();
+  connection_->CountUnsent(unsent_bytes_, bytes);
+  auto give = [self = shared_from_this(), order = Order{id_, std::move(messages), then}]() mutable {
+    if (!self->ended()) self->connection_->service().Give(std::move(order));
+  };
+  timing == Timing::kAtOnce ? give() : node_.ledger.gate().After(std::move(give));
+}
+
+std::shared_ptr<Call> Call::Defer(size_t bytes) {
+  constexpr size_t kUsualBytes = 1 * kKiB;
+  connection_->Count(kept_bytes_, kUsualBytes + head.client_id.size() + head.date.size() +
+                                      head.authorization.size() + bytes);
+  return shared_from_this();
+}
+
+void Call::OnWritten() { connection_->CountUnsent(unsent_bytes_, 0); }
+
+void Call::End() {
+  ended_ = true;
+  on_cancelled = nullptr;
+  std::string().swap(message);
+  OnWritten();
+}
+
+}  // namespace settle::grpc

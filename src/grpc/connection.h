@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/hmac_sha1.h"
+#include "grpc/sentry.h"
+#include "grpc/service.h"
+#include "net/stream.h"
+#include "node/peer.h"
+
+namespace settle::grpc {
+
+class Client;
+
+// One client's connection, or that of several in one process. Its frames go to grpc++ and back
+// through a socket pair and past a sentry; its calls come back here to be served.
+class Connection final : public net::Stream, public node::Peer, private Sentry::Outlets {
+ public:
+  Connection(net::StreamPool& pool, std::unique_ptr<net::Socket> socket, Service& service);
+  ~Connection() override;
+
+  // Serves the call's message, after those that came before it.
+  void Serve(std::shared_ptr<Call> call);
+
+  // Made when it is first heard from.
+  Client& ClientNamed(const std::string& id);
+  void ForgetClient(const std::string& id);
+
+  // Counts memory kept for it, as Charge() does, and how much of that is replies on their way.
+  void Count(size_t& charge, size_t bytes);
+  void CountUnsent(size_t& charge, size_t bytes);
+
+  // A call has been signed by this user, or on a server with none, by nobody.
+  void NoteUser(std::string_view name);
+  // It is kept for the next call.
+  const HmacSha1& KeyFor(std::string_view secret);
+
+  // Call it once a second.
+  void Review();
+  // Lets go of the service and the node, once it has closed. A second call does nothing.
+  void LetGo();
+
+  [[nodiscard]] std::shared_ptr<Connection> shared() {
+    return std::static_pointer_cast<Connection>(shared_from_this());
+  }
+  // Requires: it has not let go.
+  [[nodiscard]] Service& service() { return service_; }
+  [[nodiscard]] bool HasRoomForReply() const override;
+
+ private:
+  class Link;
+
+  Progress Consume(std::string_view input) override;
+  void OnDrained() override;
+  void OnClosed(const Error& why) override;
+  void OnRightsLost(std::string_view user) override;
+  void ToEngine(std::string_view frames) override;
+  void ToClient(std::string_view frames) override;
+
+  // Its clients are the ones that join groups.
+  void NotifyMembersChanged(std::string_view /*group*/) override {}
+  bool CheckTransaction(const wire::Message& /*half*/, int32_t /*check_number*/) override {
+    return false;
+  }
+
+  Status OpenLink(std::string_view input);
+  void NoteIfAnonymous();
+  void ServeWaiting();
+  void CarryOn();
+
+  net::StreamPool& streams_;
+  Service& service_;
+  std::shared_ptr<Link> link_;
+  std::optional<Sentry> sentry_;
+  size_t sentry_charge_ = 0;
+  size_t unsent_bytes_ = 0;
+  std::deque<std::shared_ptr<Call>> waiting_calls_;  // For the disk.
+  std::map<std::string, std::unique_ptr<Client>> clients_;
+  std::vector<std::string> users_;  // Nearly always one.
+  std::optional<HmacSha1> key_;
+};
+
+}  // namespace settle::grpc

@@ -1,0 +1,112 @@
+#include "broker/receipts.h"
+
+#include "grpc/handlers.h"
+#include "grpc/policy.h"
+
+namespace settle::grpc {
+namespace {
+
+// Programs look for the code's name in the text.
+template <typename T>
+Outcome<T> OrBadHandle(Result<T> result) {
+  if (result || result.error().code != Code::kConflict) return AsOutcome(std::move(result));
+  return Refuse(v2::INVALID_RECEIPT_HANDLE, "INVALID_RECEIPT_HANDLE: {}", result.error().message);
+}
+
+// An ordered lease stays where it is when its time is up, but is no longer its holder's.
+Result<broker::Receipt> Present(const broker::Decision& decision, const broker::Holder& holder,
+                                std::string_view text) {
+  const auto receipt = broker::ReadReceipt(decision.state, holder.group.id, holder.topic.id, text);
+  if (!receipt) {
+    return Fail(Code::kConflict, "{} is not a receipt of this topic and group", Quoted(text));
+  }
+  const broker::Lease* lease = broker::FindLease(holder.group, *receipt);
+  if (lease == nullptr || lease->until > decision.now) return *receipt;
+  return Fail(Code::kConflict, "its invisible time has passed, and the message comes again");
+}
+
+// Gives what decide(decision, group, receipt) gives.
+template <typename Request, typename Decider>
+auto DecideOn(Call& call, const Request& request, std::string_view handle, Decider decide) {
+  using Decided =
+      std::invoke_result_t<Decider, const broker::Decision&, const broker::Group&, broker::Receipt>;
+  return OrBadHandle(call.node().ledger.Decide([&](const broker::Decision& decision) -> Decided {
+    SETTLE_ASSIGN(
+        const broker::Holder holder,
+        broker::FindHolder(decision.state, request.group().name(), request.topic().name()));
+    SETTLE_ASSIGN(const broker::Receipt receipt, Present(decision, holder, handle));
+    return decide(decision, holder.group, receipt);
+  }));
+}
+
+// A push consumer has failed. Some clients cut the wait short, and none knows to skip the last.
+Duration WaitAfterFailure(const broker::GroupConfig& group, int32_t failures, Duration asked) {
+  if (failures >= group.max_retries) return 0ms;
+  const std::vector<Duration> waits = WaitsOf(group);
+  return std::max(asked, waits[std::min<size_t>(failures, waits.size() - 1)]);
+}
+
+}  // namespace
+
+Outcome<> HandleAck(Call& call, v2::AckMessageRequest& request) {
+  if (request.entries().empty()) return Refuse(v2::BAD_REQUEST, "there is nothing to acknowledge");
+  const auto acknowledge = [&call](const auto& decision, const auto& group, const auto& receipt) {
+    call.renewals().Forget(group.id, receipt);
+    return broker::Acknowledge(decision, group, receipt);
+  };
+  v2::AckMessageResponse response;
+  for (const v2::AckMessageRequest::Entry& given : request.entries()) {
+    const Outcome<> outcome = DecideOn(call, request, given.receipt_handle(), acknowledge);
+    if (!outcome && outcome.error().must_wait()) return outcome;
+    v2::AckMessageResponse::Entry& entry = *response.add_entries();
+    entry.set_message_id(given.message_id());
+    entry.set_receipt_handle(given.receipt_handle());
+    SetStatus(*entry.mutable_status(), outcome);
+  }
+
+  const v2::Status& first = response.entries(0).status();
+  const auto differs = [&first](const auto& entry) {
+    return entry.status().code() != first.code();
+  };
+  if (std::ranges::any_of(response.entries(), differs)) {
+    SetStatus(*response.mutable_status(), Refuse(v2::MULTIPLE_RESULTS, "see each entry"));
+  } else {
+    *response.mutable_status() = first;
+  }
+  call.Send({response.SerializeAsString()}, Order::Then::kFinish);
+  return {};
+}
+
+Outcome<> HandleChangeInvisibleDuration(Call& call, v2::ChangeInvisibleDurationRequest& request) {
+  SETTLE_ASSIGN(Duration time, InvisibleTimeOf(request.invisible_duration(), 0ms));
+  const auto change = [&](const broker::Decision& decision, const broker::Group& group,
+                          const broker::Receipt& receipt) {
+    const broker::Lease* lease = broker::FindLease(group, receipt);
+    if (call.renewals().Forget(group.id, receipt) && lease != nullptr && !request.suspend()) {
+      time = WaitAfterFailure(group.config, lease->failures, time);
+    }
+    return broker::ChangeLease(decision, group, receipt, time, !request.suspend())
+        .map([&](const broker::Receipt& next) { return broker::ReceiptText(group.id, next); });
+  };
+  v2::ChangeInvisibleDurationResponse response;
+  SETTLE_ASSIGN(*response.mutable_receipt_handle(),
+                DecideOn(call, request, request.receipt_handle(), change));
+  call.Reply(response);
+  return {};
+}
+
+Outcome<> HandleDeadLetter(Call& call, v2::ForwardMessageToDeadLetterQueueRequest& request) {
+  const auto give_up = [&call](const auto& decision, const auto& group, broker::Receipt receipt) {
+    call.renewals().Forget(group.id, receipt);
+    if (broker::IsLeased(group, receipt)) return broker::GiveUp(decision, group, receipt);
+    // Clients hold up their queue and repeat this until it succeeds. So it does, however late, once
+    // the group is past the message.
+    receipt.until = WallTime::max();
+    return broker::Acknowledge(decision, group, receipt);
+  };
+  SETTLE_TRY(DecideOn(call, request, request.receipt_handle(), give_up));
+  call.Finish({});
+  return {};
+}
+
+}  // namespace settle::grpc

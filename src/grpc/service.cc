@@ -1,0 +1,64 @@
+#include "grpc/service.h"
+
+#include <ranges>
+
+#include "grpc/call.h"
+#include "grpc/connection.h"
+
+namespace settle::grpc {
+
+Service::Service(node::Node& node, net::EventLoop& loop, Options options)
+    : node_(node), loop_(loop), options_(options), renewals_(node.ledger, node.sessions) {}
+
+Service::~Service() {
+  while (!connections_.empty()) {
+    Connection& connection = *connections_.begin()->first;
+    connection.Close({Code::kUnavailable, "stopping"});
+    connection.LetGo();
+  }
+}
+
+void Service::Sweep() {
+  for (Connection* connection : std::views::keys(connections_)) connection->Review();
+  renewals_.Sweep();
+}
+
+Result<std::unique_ptr<net::Socket>> Service::Admit(Connection& connection) {
+  if (by_descriptor_.size() >= options_.most_connections) {
+    return Fail(Code::kForbidden, "{} gRPC connections are open", by_descriptor_.size());
+  }
+  SETTLE_ASSIGN(net::SocketPair pair, net::ConnectPair(loop_));
+  if (!engine_) engine_.emplace(loop_, [this](Event& event) { OnEvent(event); });
+  connections_.at(&connection) = pair.far;
+  by_descriptor_[pair.far] = &connection;
+  engine_->Adopt(pair.far);
+  return std::move(pair.near);
+}
+
+void Service::Remove(Connection& connection) {
+  const auto found = by_descriptor_.find(connections_.extract(&connection).mapped());
+  // If grpc++ was the first to close, the number may be another's already.
+  if (found != by_descriptor_.end() && found->second == &connection) by_descriptor_.erase(found);
+}
+
+void Service::OnEvent(Event& event) {
+  if (event.head) {
+    Connection* const* connection = FindIn(by_descriptor_, event.head->descriptor);
+    if (connection == nullptr || !(*connection)->open()) return;
+    calls_[event.call] =
+        std::make_shared<Call>((*connection)->shared(), event.call, std::move(*event.head));
+  }
+  const auto found = calls_.find(event.call);
+  if (found == calls_.end()) return;
+  const std::shared_ptr<Call> call = found->second;
+  if (event.kind == Event::Kind::kMessage) {
+    call->message = std::move(event.message);
+    return call->connection().Serve(call);
+  }
+  if (event.kind == Event::Kind::kWritten) return call->OnWritten();
+  calls_.erase(found);
+  if (event.kind == Event::Kind::kCancelled && call->on_cancelled) call->on_cancelled();
+  call->End();
+}
+
+}  // namespace settle::grpc

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "base/hash_map.h"
+#include "grpc/engine.h"
+#include "grpc/limits.h"
+#include "grpc/shares.h"
+#include "net/socket.h"
+#include "node/node.h"
+#include "node/renewals.h"
+
+namespace settle::grpc {
+
+class Call;
+class Connection;
+
+// What all connections share. grpc++ starts with the first of them.
+class Service {
+ public:
+  struct Options {
+    // Each takes two of the pool's streams, and one descriptor more.
+    size_t most_connections = 5000;
+    bool takes_credentials_in_the_clear = false;
+  };
+
+  // Both must outlive this.
+  Service(node::Node& node, net::EventLoop& loop, Options options);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  // Closes its connections and ends their calls.
+  ~Service();
+
+  // Call it once a second.
+  void Sweep();
+
+  // Gives the connection a way to grpc++, and its calls from then on.
+  Result<std::unique_ptr<net::Socket>> Admit(Connection& connection);
+  void Add(Connection& connection) { connections_.emplace(&connection, -1); }
+  void Remove(Connection& connection);
+
+  void Give(Order order) { engine_->Give(std::move(order)); }
+
+  [[nodiscard]] size_t connections() const { return by_descriptor_.size(); }
+  [[nodiscard]] size_t calls() const { return calls_.size(); }
+
+  [[nodiscard]] node::Node& node() { return node_; }
+  [[nodiscard]] node::Renewals& renewals() { return renewals_; }
+  [[nodiscard]] Shares& shares() { return shares_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+
+ private:
+  void OnEvent(Event& event);
+
+  node::Node& node_;
+  net::EventLoop& loop_;
+  Options options_;
+  node::Renewals renewals_;
+  Shares shares_{kSharedRequestBytes};
+  std::map<Connection*, int> connections_;  // With the engine's descriptor, once it has one.
+  HashMap<int, Connection*> by_descriptor_;
+  HashMap<CallId, std::shared_ptr<Call>> calls_;
+  std::optional<Engine> engine_;
+};
+
+}  // namespace settle::grpc
