@@ -1,11 +1,13 @@
 """What the benchmark measures, by part. A title may name a setting in braces."""
 
 from broker_rows import BROKER_ROWS
+from grpc_rows import GRPC_ROWS
 from once_rows import CALLBACK_ROWS, KEY_ROWS, LIBRARY_ROWS, LOCK_ROWS, OUTBOX_ROWS
 from operator_rows import OPERATOR_ROWS
 
 PARTS = {
     "broker": BROKER_ROWS,
+    "grpc": GRPC_ROWS,
     "outbox": OUTBOX_ROWS,
     "callbacks": CALLBACK_ROWS,
     "keys": KEY_ROWS,

@@ -15,6 +15,7 @@ from settings import ROCKETMQ_SCRIPT, BenchError, Settings
 
 NAME_SERVER_PORT = 9876
 HTTP_PORT = 9800
+GRPC_PORT = 8081
 START_TIMEOUT_SECONDS = 600
 
 
@@ -30,13 +31,14 @@ class Contender:
 SETTLE = Contender("settle", "Settle")
 SYNC = Contender("sync", "RocketMQ SYNC_FLUSH", rocketmq_flush="sync")
 ASYNC = Contender("async", "RocketMQ ASYNC_FLUSH", rocketmq_flush="async")
+PROXY = Contender("proxy", "RocketMQ SYNC_FLUSH, with its proxy", rocketmq_flush="sync")
 DEBEZIUM = Contender("debezium", "Debezium")
 POLLER = Contender("poller", "The usual poller")
 ZOOKEEPER = Contender("zookeeper", "ZooKeeper")
 ETCD = Contender("etcd", "etcd")
 REDIS = Contender("redis", "Redis, `appendfsync always`")
 JAVA_CLIENT = Contender("java", "The stock Java client")
-CONTENDERS = (SETTLE, SYNC, ASYNC, DEBEZIUM, POLLER, ZOOKEEPER, ETCD, REDIS, JAVA_CLIENT)
+CONTENDERS = (SETTLE, SYNC, ASYNC, PROXY, DEBEZIUM, POLLER, ZOOKEEPER, ETCD, REDIS, JAVA_CLIENT)
 
 
 class Server:
@@ -48,6 +50,7 @@ class Server:
         self.folder = folder
         self.name_server = f"127.0.0.1:{NAME_SERVER_PORT + settings.port_offset}"
         self.http_address = f"127.0.0.1:{HTTP_PORT + settings.port_offset}"
+        self.grpc_address = f"127.0.0.1:{GRPC_PORT + settings.port_offset}"
         self.pids: list[int] = []
         self.sent: Counter[str] = Counter()  # Acknowledged plain sends, by topic.
         self._data = folder / "data"
@@ -62,6 +65,7 @@ class Server:
         command += ["--port-offset", str(self.settings.port_offset)]
         command += ["--flush", flush] if flush else []
 
+        command += ["--proxy"] if self.contender == PROXY else []
         log = self.folder / "server.log"
         with log.open("w") as errors:
             child = self._life.enter_context(started(command, errors))

@@ -17,7 +17,7 @@ type etcdLock struct {
 
 func newEtcdLock(name string) lock {
 	// Windows of a fixed size spare the pings that would otherwise tune them.
-	connection := must(grpc.Dial(*lockAddress, grpc.WithNoProxy(),
+	connection := must(grpc.Dial(*address, grpc.WithNoProxy(),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(1<<20), grpc.WithInitialConnWindowSize(1<<20)))
 	term := &etcd.LeaseGrantRequest{TTL: int64((runLength() + lockTerm).Seconds())}

@@ -22,7 +22,7 @@ type redisLock struct {
 }
 
 func newRedisLock(name string) lock {
-	connection := must(net.Dial("tcp", *lockAddress))
+	connection := must(net.Dial("tcp", *address))
 	l := &redisLock{
 		connection: connection,
 		replies:    bufio.NewReader(connection),

@@ -20,7 +20,7 @@ type settleLock struct {
 }
 
 func newSettleLock(name string, wait time.Duration) lock {
-	connection := must(net.Dial("tcp", *lockAddress))
+	connection := must(net.Dial("tcp", *address))
 	return &settleLock{
 		connection: connection,
 		responses:  httpReader{lines: bufio.NewReader(connection)},
@@ -45,7 +45,7 @@ func (l *settleLock) release() {
 // post gives false for a conflict.
 func (l *settleLock) post(action, body string) (reply []byte, done bool) {
 	for _, part := range []string{"POST /v1/locks/", l.name, "/", action, " HTTP/1.1\r\nHost: ",
-		*lockAddress, "\r\nContent-Length: ", strconv.Itoa(len(body)), "\r\n\r\n", body} {
+		*address, "\r\nContent-Length: ", strconv.Itoa(len(body)), "\r\n\r\n", body} {
 		l.request.WriteString(part)
 	}
 	must(l.request.WriteTo(l.connection))

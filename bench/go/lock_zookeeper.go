@@ -12,7 +12,7 @@ import (
 var anyone = zk.WorldACL(zk.PermAll)
 
 func connectToZooKeeper() *zk.Conn {
-	session, _, err := zk.Connect([]string{*lockAddress}, lockTerm, zk.WithLogInfo(false))
+	session, _, err := zk.Connect([]string{*address}, lockTerm, zk.WithLogInfo(false))
 	check(err)
 	return session
 }

@@ -1,5 +1,5 @@
-// Command load is the benchmark's application, endpoint, poller and lock client. Each job checks
-// that its work was really done, and then prints its figures as a line of JSON.
+// Command load is the benchmark's application, endpoint, poller, lock client and gRPC client. Each
+// job checks that its work was really done, and then prints its figures as a line of JSON.
 package main
 
 import (
@@ -15,32 +15,35 @@ import (
 type figures map[string]float64
 
 var jobs = map[string]func() figures{
-	"fill-outbox": fillOutbox,
-	"clear":       clearOutbox,
-	"await-empty": awaitEmptyOutbox,
-	"pay":         payAlone,
-	"pay-consume": payAndConsume,
-	"fill-topic":  fillTopic,
-	"count":       countTopic,
-	"audit":       auditTopic,
-	"endpoint":    serveUntilComplete,
-	"poll-send":   pollAndSend,
-	"poll-post":   pollAndPost,
-	"try-lock":    tryLock,
-	"own-locks":   cycleOwnLocks,
-	"one-lock":    handOverOneLock,
+	"fill-outbox":  fillOutbox,
+	"clear":        clearOutbox,
+	"await-empty":  awaitEmptyOutbox,
+	"pay":          payAlone,
+	"pay-consume":  payAndConsume,
+	"fill-topic":   fillTopic,
+	"count":        countTopic,
+	"audit":        auditTopic,
+	"endpoint":     serveUntilComplete,
+	"poll-send":    pollAndSend,
+	"poll-post":    pollAndPost,
+	"try-lock":     tryLock,
+	"own-locks":    cycleOwnLocks,
+	"one-lock":     handOverOneLock,
+	"grpc-send":    grpcSend,
+	"grpc-receive": grpcReceive,
 }
 
 var (
 	databaseURL = flag.String("database", "", "sqlite:PATH, postgres://... or mysql://...")
 	nameServer  = flag.String("name-server", "", "HOST:PORT of Settle's name server")
 	topic       = flag.String("topic", "", "the topic of every row and message")
+	grpcGroup   = flag.String("group", "", "the consumer group, for gRPC")
 	rows        = flag.Int("rows", 0, "how many rows or messages there are")
 	rowBytes    = flag.Int("row-bytes", 256, "bytes in each body")
 	rate        = flag.Int("rate", 0, "payments a second")
 	seconds     = flag.Float64("seconds", 1, "length of a timed run")
 	lockService = flag.String("service", "", "settle, zookeeper, etcd or redis")
-	lockAddress = flag.String("address", "", "HOST:PORT of that service")
+	address     = flag.String("address", "", "HOST:PORT of that service, or of gRPC")
 	lockClients = flag.Int("clients", 1, "lock clients, each with a connection of its own")
 )
 
