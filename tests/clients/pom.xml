@@ -90,6 +90,7 @@
             <directory>../../bench/java</directory>
             <directory>../process/migration</directory>
             <directory>admin/src</directory>
+            <directory>grpc-java/src</directory>
             <directory>harness</directory>
             <directory>java/src</directory>
             <directory>spring/src</directory>

@@ -28,4 +28,17 @@
       <version>${rocketmq.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>proxy</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-proxy</artifactId>
+          <version>${rocketmq.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,144 @@
+#include "grpc/service.h"
+
+#include "grpc/connection.h"
+#include "grpc/fake_frames.h"
+#include "messaging.pb.h"
+#include "net/fake_socket.h"
+#include "net/stream_pool.h"
+#include "node/node_test.h"
+
+namespace settle::grpc {
+namespace {
+
+// grpc++ needs a real loop. It and the fake machine take turns.
+class ServiceTest : public node::NodeTest {
+ protected:
+  void SetUp() override {
+    NodeTest::SetUp();
+    loop.Every(1ms, [this] { loop.Stop(); });
+    Open();
+  }
+
+  void TearDown() override { service.reset(); }
+
+  void Open() {
+    service.emplace(machine.node(), loop, Service::Options());
+    peer.emplace(loop);
+    pool.Add(std::make_shared<Connection>(pool, peer->Connect(), *service));
+    peer->Send(std::string(kPreface) + Frame{Frame::Type::kSettings}.Encode());
+    heard.clear();
+  }
+
+  void Start(const std::string& method, const google::protobuf::MessageLite& request) {
+    const std::string data = MessagePrefix(request.ByteSizeLong()) + request.SerializeAsString();
+    stream += 2;
+    peer->Send(HeadersFrame(stream, method) +
+               Frame{Frame::Type::kData, Frame::kEndStream, stream, data}.Encode());
+  }
+
+  void StartSend() {
+    v2::SendMessageRequest request;
+    v2::Message& message = *request.add_messages();
+    message.mutable_topic()->set_name("orders");
+    message.mutable_system_properties()->set_message_id("the id");
+    message.set_body("paid");
+    Start("SendMessage", request);
+  }
+
+  void StartReceive() {
+    v2::ReceiveMessageRequest request;
+    request.mutable_group()->set_name("billing");
+    request.mutable_message_queue()->mutable_topic()->set_name("orders");
+    request.set_batch_size(1);
+    request.set_auto_renew(true);
+    Start("ReceiveMessage", request);
+  }
+
+  [[nodiscard]] bool RunUntil(auto condition) {
+    for (int turn = 0; turn < 30'000 && !condition(); ++turn) {
+      loop.Run();
+      machine.RunUntilIdle();
+      heard += peer->Receive();
+    }
+    return condition();
+  }
+
+  [[nodiscard]] bool Hears(std::string_view text) {
+    return RunUntil([&] { return heard.find(text) != std::string::npos; });
+  }
+
+  [[nodiscard]] bool HasMember() { return !machine.node().sessions.MembersOf("billing").empty(); }
+
+  net::EventLoop loop;
+  net::StreamPool pool{loop, {}};
+  std::optional<Service> service;
+  std::optional<net::FakePeer> peer;
+  uint32_t stream = 1;
+  std::string heard;
+};
+
+TEST_F(ServiceTest, ASendIsNotAnsweredUntilItIsOnDisk) {
+  machine.disk_stalled = true;
+  StartSend();
+  // This is answered at once, and after the send if that is too.
+  Start("GetOffset", v2::AnyRequest());
+  ASSERT_TRUE(Hears("pulls by offset"));
+  EXPECT_THAT(heard, testing::Not(testing::HasSubstr("the id")));
+
+  machine.disk_stalled = false;
+  EXPECT_TRUE(Hears("the id"));
+}
+
+TEST_F(ServiceTest, CanBeDestroyedAndMadeAgainWhileCallsWait) {
+  for (int round = 0; round < 3; ++round) {
+    StartReceive();
+    ASSERT_TRUE(RunUntil([this] { return HasMember(); }));
+    machine.disk_stalled = true;
+    const Position before = machine.state().last_message;
+    StartSend();
+    ASSERT_TRUE(RunUntil([&] { return machine.state().last_message != before; }));
+
+    service.reset();
+
+    EXPECT_FALSE(peer->connected());
+    EXPECT_FALSE(HasMember());
+    EXPECT_EQ(pool.size(), 0);
+    machine.disk_stalled = false;
+    machine.RunUntilIdle();
+    Open();
+    StartReceive();
+    ASSERT_TRUE(Hears("paid"));
+    // As when a leader steps down, the node goes too.
+    service.reset();
+    StopAndRestart();
+    Open();
+  }
+}
+
+TEST_F(ServiceTest, APushConsumersLeaseLastsWhileItSendsHeartbeats) {
+  Send("slow");
+  StartReceive();
+  ASSERT_TRUE(Hears("slow"));
+  const auto leases = [this] { return machine.state().groups.Find("billing")->leases.size(); };
+  const auto pass = [this](bool beating) {
+    for (int step = 0; step < 12; ++step) {
+      if (beating) Start("Heartbeat", v2::AnyRequest());
+      const std::string marker = fmt::format("marker{}", stream);
+      v2::QueryRouteRequest route;
+      route.mutable_topic()->set_name(marker);
+      route.mutable_endpoints()->add_addresses();
+      Start("QueryRoute", route);
+      ASSERT_TRUE(Hears(marker));
+      machine.Pass(20s, 10s);
+      service->Sweep();
+    }
+  };
+
+  pass(/*beating=*/true);
+  EXPECT_EQ(leases(), 1);
+  pass(/*beating=*/false);
+  EXPECT_EQ(leases(), 0);
+}
+
+}  // namespace
+}  // namespace settle::grpc
