@@ -213,8 +213,15 @@ Command SpreadCommand(Remote& remote) {
     if (MemberList(cluster, "groups").size() < 2)
       return Fail(Code::kConflict, "there is only one replica group");
     boost::json::object settings{{"spread", true}};
-    for (const char* name : {"name", "read_queues", "write_queues", "attributes"})
+    for (const char* name : {"name", "read_queues", "write_queues"})
       settings[name] = Member(topic, name);
+    boost::json::array& attributes = settings["attributes"].emplace_array();
+    if (const boost::json::object* given = Member(topic, "attributes").if_object()) {
+      for (const auto& [name, value] : *given) {
+        attributes.emplace_back(
+            fmt::format("{}={}", std::string_view(name), MemberText(*given, name)));
+      }
+    }
     boost::json::array groups;
     for (const boost::json::value& group : MemberList(cluster, "groups")) {
       const std::string scheme = remote.server().starts_with("https://") ? "https://" : "";

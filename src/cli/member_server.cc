@@ -10,6 +10,7 @@
 #include "cli/services.h"
 #include "cluster/etcd.h"
 #include "cluster/switchboard.h"
+#include "cluster/timing.h"
 #include "http/anteroom.h"
 
 namespace settle::cli {
@@ -17,16 +18,16 @@ namespace {
 
 // Stock clients ask for routes every 30 s, and until then send to the old leader.
 constexpr Duration kRoutesLast = 35s;
+// For a load balancer to see that a member is no longer ready.
+constexpr Duration kBalancerLasts = 5s;
 
-cluster::Addresses AddressesOf(const Settings& settings) {
-  const HostPort& own = settings.member_address.value();
-  const std::string& host = settings.advertise ? settings.advertise->host : own.host;
+cluster::Addresses AddressesOf(const Premises& premises) {
+  const HostPort& broker = premises.endpoint.advertised.value();
   const auto at = [&](int port) {
-    return HostPort{host, static_cast<uint16_t>(port + settings.port_offset)}.ToString();
+    return HostPort{broker.host, premises.AddressOf(port).port()}.ToString();
   };
-  return {own.ToString(),
-          settings.advertise ? settings.advertise->ToString() : at(wire::kBrokerPort),
-          at(kHttpPort), at(grpc::kPort)};
+  return {premises.settings.member_address.value().ToString(), broker.ToString(), at(kHttpPort),
+          at(grpc::kPort)};
 }
 
 // Members are destroyed in reverse order, so each outlives those that use it.
@@ -49,8 +50,6 @@ class MemberServer {
     SETTLE_TRY(premises_.tls.Open(premises_.disk()));
     SETTLE_TRY(Join());
     loop_.Every(node::Node::kTickPeriod, [this] { Tick(); });
-    premises_.Announce(fmt::format("  member       {} of replica group {}\n",
-                                   member_->addresses().peer, settings_.broker_name));
     return premises_.Run([this] { Sweep(); });
   }
 
@@ -62,7 +61,7 @@ class MemberServer {
                              [this](const Error& error) { premises_.OnDiskFailure(error); }});
     member_.emplace(cluster::Member::Surroundings{*replica_, registry_, atlas_registry_, peers_,
                                                   premises_.disk(), chores_, premises_.clock},
-                    cluster::Member::Options{settings_.broker_name, AddressesOf(settings_),
+                    cluster::Member::Options{settings_.broker_name, AddressesOf(premises_),
                                              settings_.standby, cluster::RandomNumber()},
                     [this](const Error& error) { premises_.End(Fail(error)); });
     replica_->Join(*member_);
@@ -75,8 +74,9 @@ class MemberServer {
   }
 
   std::unique_ptr<node::FrontEnds> Serve(node::Node& node) {
-    if (const Status secured = SecureAtStart(settings_, node.ledger); !secured)
-      premises_.End(secured);
+    const Status secured =
+        std::exchange(secured_, true) ? Status() : SecureAtStart(settings_, node.ledger);
+    if (!secured) premises_.End(secured);
     auto services = std::make_unique<Services>(
         premises_, node, [this](auto socket) { switchboard_->Take(std::move(socket)); });
     services_ = services.get();
@@ -95,7 +95,14 @@ class MemberServer {
 
   bool TryServe(std::unique_ptr<net::Socket>& socket) {
     if (services() == nullptr) return false;
-    services()->Accept(std::move(socket));
+    // Another member may listen more widely than this one.
+    if (replica_->ledger()->state().users.empty() && !settings_.insecure &&
+        !socket->peer().IsLoopback()) {
+      LogWarning("hung up on {}: with no users, only loopback is served; see --insecure",
+                 socket->peer().IpText());
+    } else {
+      services()->Accept(std::move(socket));
+    }
     return true;
   }
 
@@ -111,17 +118,25 @@ class MemberServer {
     replica_->Tick();
     member_->Tick();
     switchboard_->Tick();
-    if (member_->leader() != nullptr) {
-      led_at_ = premises_.clock.Mono();
-    } else if (member_->leaving() && !IsStillDialled()) {
-      premises_.End({});
+    if (member_->introduced() && !std::exchange(announced_, true)) {
+      premises_.Announce(fmt::format("  member       {} of replica group {}\n",
+                                     member_->addresses().peer, settings_.broker_name));
     }
+    if (MayStop()) premises_.End({});
   }
 
-  [[nodiscard]] bool IsStillDialled() const {
-    const Duration since = premises_.clock.Mono() - led_at_.value_or(MonoTime());
-    return led_at_ && since < kRoutesLast && switchboard_->connections() > 0 &&
-           (member_->KnowsLeader() || since < 2s);
+  // Clients go on dialling it for a while, and so long it relays them.
+  bool MayStop() {
+    const MonoTime now = premises_.clock.Mono();
+    if (!member_->leaving() || member_->leader() != nullptr) {
+      if (premises_.streams.size() > 0) dialled_until_ = now + kRoutesLast;
+      if (switchboard_->sockets() > 0)
+        dialled_until_ = std::max(dialled_until_, now + kBalancerLasts);
+      of_use_at_ = now;
+      return false;
+    }
+    if (member_->KnowsLeader()) of_use_at_ = now;
+    return now >= dialled_until_ || now - of_use_at_ > cluster::kPatience;
   }
 
   void Sweep() {
@@ -149,7 +164,10 @@ class MemberServer {
   std::optional<cluster::Member> member_;
   std::optional<cluster::Switchboard> switchboard_;
   Services* services_ = nullptr;  // The replica's, while it has a node.
-  std::optional<MonoTime> led_at_;
+  bool announced_ = false;
+  bool secured_ = false;
+  MonoTime dialled_until_;
+  MonoTime of_use_at_;
 };
 
 }  // namespace

@@ -40,10 +40,24 @@ Premises::Descriptors ShareDescriptors(const Settings& settings) {
   return {for_clients, for_grpc, std::min(spare - for_clients - for_grpc, kMostForCallbacks)};
 }
 
+// In a cluster, routes name the leader, whichever member the client has asked.
+remoting::Endpoint EndpointOf(const Settings& settings) {
+  remoting::Endpoint endpoint{static_cast<uint16_t>(wire::kBrokerPort + settings.port_offset),
+                              settings.advertise};
+  if (!settings.advertise && !settings.etcd.urls.empty())
+    endpoint.advertised = {settings.member_address.value().host, endpoint.port};
+  if (endpoint.advertised) {
+    if (const auto address = Resolve(*endpoint.advertised)) endpoint.advertised_address = *address;
+  }
+  return endpoint;
+}
+
 }  // namespace
 
 Premises::Premises(Settings given)
-    : settings(std::move(given)), descriptors(ShareDescriptors(settings)) {}
+    : settings(std::move(given)),
+      endpoint(EndpointOf(settings)),
+      descriptors(ShareDescriptors(settings)) {}
 
 Status Premises::Open(const net::Accept& accept) {
   loop.OnHangUp([this] { tls.Refresh(); });
@@ -76,12 +90,10 @@ Status Premises::Listen(int standard_port, net::Accept accept) {
 }
 
 void Premises::Announce(std::string_view more) const {
-  const std::string broker =
-      settings.advertise ? settings.advertise->ToString() : AddressOf(wire::kBrokerPort).ToString();
   std::cout << fmt::format("Settle {} keeps its data in {}\n", SETTLE_VERSION, disk_->FullPath(""))
             << fmt::format("  name server  {}  (give clients this address)\n",
                            AddressOf(wire::kNameServerPort).ToString())
-            << fmt::format("  broker       {}\n", broker)
+            << fmt::format("  broker       {}\n", endpoint.Text(settings.bind))
             << fmt::format("  gRPC         {}\n", AddressOf(grpc::kPort).ToString())
             << fmt::format("  HTTP API     http://{}\n", AddressOf(kHttpPort).ToString()) << more;
   for (const OutboxSettings& outbox : settings.outboxes) {

@@ -10,6 +10,7 @@
 #include "net/event_loop.h"
 #include "net/stream_pool.h"
 #include "node/config.h"
+#include "remoting/endpoint.h"
 #include "store/threads.h"
 
 namespace settle::cli {
@@ -58,6 +59,7 @@ class Premises {
   const Settings settings;
   SystemClock clock;
   ServerTls tls{settings, clock};
+  const remoting::Endpoint endpoint;
   net::EventLoop loop;
   const Descriptors descriptors;
   net::StreamPool streams{loop, {.streams = descriptors.for_clients}};

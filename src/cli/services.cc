@@ -10,21 +10,6 @@
 #include "http/connection.h"
 
 namespace settle::cli {
-namespace {
-
-// Routes name the leader, whichever member the client has asked.
-remoting::Endpoint EndpointOf(const Premises& premises, const node::Node& node) {
-  remoting::Endpoint endpoint{premises.AddressOf(wire::kBrokerPort).port(),
-                              premises.settings.advertise};
-  if (node.member != nullptr)
-    endpoint.advertised = HostPort::Parse(node.member->addresses().broker, 0).value();
-  if (endpoint.advertised) {
-    if (const auto address = Resolve(*endpoint.advertised)) endpoint.advertised_address = *address;
-  }
-  return endpoint;
-}
-
-}  // namespace
 
 Services::Services(Premises& premises, node::Node& node, net::Accept pass_on)
     : premises_(premises),
@@ -32,7 +17,7 @@ Services::Services(Premises& premises, node::Node& node, net::Accept pass_on)
       pass_on_(std::move(pass_on)),
       watcher_(node, premises.settings.alarm_after),
       relays_(node.ledger.store().loop(), node.sources),
-      remoting_{node, EndpointOf(premises, node)},
+      remoting_{node, premises.endpoint},
       grpc_(std::in_place, node, premises.loop,
             grpc::Service::Options{premises.descriptors.for_grpc,
                                    premises.settings.plaintext == Plaintext::kAll}),

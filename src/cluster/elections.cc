@@ -35,7 +35,8 @@ std::optional<Roster> Campaign(const GroupView& group, const Candidate& candidat
   const Presence& self = candidate.self;
   if (!roster.in_sync.contains(self.id) || roster.log_id != candidate.log_id) return std::nullopt;
 
-  if (candidate.trusted || roster.in_sync.size() == 1 || IsVouchedFor(group, candidate)) {
+  if (roster.in_sync.size() == 1 ||
+      (!self.standby && (candidate.trusted || IsVouchedFor(group, candidate)))) {
     Roster next = Elect(roster, self.id, self.run, self.addresses);
     for (const MemberId id : std::views::keys(roster.in_sync)) {
       const Presence* other = group.Find(id);
@@ -43,7 +44,7 @@ std::optional<Roster> Campaign(const GroupView& group, const Candidate& candidat
     }
     return next;
   }
-  if (!roster.leader) return std::nullopt;
+  if (!roster.leader || candidate.trusted) return std::nullopt;
   Roster vacant = roster.Next();
   vacant.leader.reset();
   return vacant;

@@ -30,21 +30,21 @@ void Follower::Tick() {
 void Follower::Advance() {
   if (link_ && stage_ == Stage::kSilent) Greet();
   if (stage_ != Stage::kStreaming) return;
-  if (self_.keeper.damaged()) return Drop(0ms);
+  if (self_.keeper.damaged() && !told_of_damage_) return Drop(0ms);
   for (; !inbox_.empty(); inbox_.pop_front()) {
     const std::optional<std::string_view> rest = Append(inbox_.front());
     if (!rest) return;
     inbox_.front().erase(0, inbox_.front().size() - rest->size());
     if (!inbox_.front().empty()) break;
   }
-  if (caught_up()) self_.trusted = true;
+  if (caught_up()) self_.keeper.Trust();
   if (const Position synced = self_.log().synced(); std::exchange(ack_.synced, synced) != synced)
     SendAck();
   self_.replica.Commit(committed_);
 }
 
 bool Follower::HasLineage() const {
-  return self_.sound() && self_.keeper.identity().lineage == roster_.lineage &&
+  return self_.keeper.open() && !diverged_ && self_.keeper.identity().lineage == roster_.lineage &&
          self_.replica.store().log_id() == roster_.log_id;
 }
 
@@ -54,7 +54,7 @@ void Follower::Greet() {
     return;
   Hello hello{.lineage = roster_.lineage, .epoch = roster_.epoch, .who = self_.presence()};
   if (HasLineage()) hello.log = self_.log().mark();
-  hello.damaged = self_.keeper.damaged();
+  hello.damaged = told_of_damage_ = self_.keeper.damaged();
   link_->Send(hello);
   stage_ = Stage::kGreeted;
   ack_ = {};
@@ -87,6 +87,7 @@ void Follower::OnWelcome(const Welcome& welcome) {
   if (welcome.shared >= self_.replica.store().known_committed()) {
     return self_.keeper.Reopen(welcome.shared);
   }
+  diverged_ = true;
   self_.keeper.NoteDamage(
       {Code::kCorrupt,
        fmt::format("the leader's log differs from position {} on", Raw(welcome.shared))});
@@ -120,10 +121,10 @@ void Follower::OnPiece(std::string_view piece) {
   if (stage_ == Stage::kSilent) return Drop(kRedialPause);
   if (std::exchange(stage_, Stage::kCopying) != Stage::kCopying) {
     // A log that is only behind has nothing that the leader's lacks.
-    const bool blank = self_.sound() && self_.log().end() == Position{};
+    const bool spare = self_.sound() && (HasLineage() || self_.log().end() == Position{});
     LogInfo("copying the log from the leader at {}", roster_.addresses.peer);
-    self_.keeper.BeginCopy(roster_.lineage, /*keep=*/!HasLineage() && !blank);
-    self_.trusted = false;
+    self_.keeper.BeginCopy(roster_.lineage, /*keep=*/!spare);
+    diverged_ = false;
     inbox_.clear();
   }
   const auto on_taken = [this, alive = weak_from_this()](const Result<bool>& last) {

@@ -62,6 +62,8 @@ class Follower final : public std::enable_shared_from_this<Follower>, private Li
   std::unique_ptr<Link> link_;
   Stage stage_ = Stage::kSilent;
   bool answered_ = false;
+  bool told_of_damage_ = false;
+  bool diverged_ = false;  // It has committed what the leader lacks.
   MonoTime dial_at_;
   MonoTime quiet_since_;
   MonoTime acked_at_;

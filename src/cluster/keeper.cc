@@ -67,9 +67,10 @@ Status Keeper::Adopt(uint64_t lineage) {
 }
 
 void Keeper::Reopen(std::optional<Position> cut) {
+  const Position expected_end = cut.value_or(parts_.replica.store().log().synced());
   ThenClose();
   if (cut) ThenBlocking([&disk = parts_.disk, cut] { return store::CutLog(disk, *cut); });
-  ThenOpen();
+  ThenOpen(expected_end);
 }
 
 void Keeper::BeginCopy(uint64_t lineage, bool keep) {
@@ -81,7 +82,7 @@ void Keeper::BeginCopy(uint64_t lineage, bool keep) {
   ThenBlocking([&disk = parts_.disk, identity = identity_] {
     return identity.Write(disk).and_then([&disk] { return Clear(disk); });
   });
-  damaged_ = false;
+  damaged_ = trusted_ = hurrying_ = false;
   scrub_next_ = {};
   unpacker_ = std::make_shared<store::Unpacker>(parts_.disk);
 }
@@ -142,10 +143,11 @@ void Keeper::ThenClose() {
   Then([this](Task next) { parts_.replica.Close(std::move(next)); });
 }
 
-void Keeper::ThenOpen() {
-  Then([this](const Task& next) {
-    parts_.replica.Open(parts_.on_progress, [this, next](const Status& opened) {
+void Keeper::ThenOpen(Position expected_end) {
+  Then([this, expected_end](const Task& next) {
+    parts_.replica.Open(parts_.on_progress, [this, expected_end, next](const Status& opened) {
       open_ = opened.has_value();
+      trusted_ = trusted_ && open_ && parts_.replica.store().log().end() >= expected_end;
       if (opened) {
         only_a_copy_ = false;
         rest_ = {};

@@ -51,11 +51,15 @@ class Keeper {
   void TakePiece(std::string piece, std::function<void(Result<bool> last)> done);
 
   void NoteDamage(const Error& damage);
+  // See Candidate. It lasts until the log is given up, or comes back shorter than it was.
+  void Trust() { trusted_ = true; }
 
   [[nodiscard]] bool open() const { return open_; }
   [[nodiscard]] bool busy() const { return !chores_.empty(); }
   // After a copy that would not open, since the next would most likely be the same.
   [[nodiscard]] bool resting() const { return parts_.clock.Mono() < rest_until_; }
+  [[nodiscard]] bool trusted() const { return trusted_; }
+  [[nodiscard]] bool checking() const { return hurrying_ && !damaged_; }
   [[nodiscard]] bool damaged() const { return damaged_; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
 
@@ -66,13 +70,14 @@ class Keeper {
   void StartChore();
   void ThenBlocking(std::function<Status()> work);
   void ThenClose();
-  void ThenOpen();
+  void ThenOpen(Position expected_end = {});
 
   Parts parts_;
   Identity identity_;
   std::deque<Chore> chores_;
   bool open_ = false;
   bool damaged_ = false;
+  bool trusted_ = false;
   bool only_a_copy_ = false;  // It has never opened, so is not worth keeping.
   Duration rest_{};
   MonoTime rest_until_;

@@ -45,8 +45,9 @@ void Leader::Tick(Duration registry_silence) {
   }
   std::erase_if(shippers_, [](const auto& shipper) { return shipper->closed(); });
 
-  const bool whole = std::ranges::all_of(
-      roster_.in_sync, [this](const auto& member) { return IsHealthy(member.first); });
+  const auto is_healthy = [this](const auto& member) { return IsHealthy(member.first); };
+  const bool whole = std::ranges::all_of(roster_.in_sync, is_healthy) &&
+                     (!proposal_ || std::ranges::all_of(proposal_->in_sync, is_healthy));
   if (!whole && registry_silence > kRegistryPatience) {
     LogWarning("this member reaches neither etcd nor all of its in-sync set");
     finished_ = true;
@@ -104,6 +105,12 @@ bool Leader::IsHealthy(MemberId id) const {
   return !gone_.contains(id) && self_.clock.Mono() - began_at_ < kPatience;
 }
 
+bool Leader::Stays(MemberId id) const {
+  const Shipper* shipper = Find(id);
+  return IsHealthy(id) && !roster_.IsRemoved(id) &&
+         (shipper == nullptr || !shipper->who()->standby);
+}
+
 void Leader::Commit() {
   Position least = self_.log().synced();
   const auto wait_for = [&](MemberId id) {
@@ -114,16 +121,15 @@ void Leader::Commit() {
   std::ranges::for_each(std::views::keys(roster_.in_sync), wait_for);
   if (proposal_) std::ranges::for_each(std::views::keys(proposal_->in_sync), wait_for);
   std::ranges::for_each(joiners_, wait_for);
-  if (least <= tenure_.committed) return;
+  if (least <= tenure_.committed || least < tenure_.first_batch_end) return;
   tenure_.committed = least;
   self_.replica.Commit(least);
 }
 
 void Leader::ChooseJoiners() {
   joiners_.clear();
-  size_t staying = std::ranges::count_if(std::views::keys(roster_.in_sync), [this](MemberId id) {
-    return IsHealthy(id) && !roster_.IsRemoved(id);
-  });
+  size_t staying = std::ranges::count_if(std::views::keys(roster_.in_sync),
+                                         [this](MemberId id) { return Stays(id); });
   for (const auto& shipper : shippers_) {
     const Presence* who = shipper->who();
     if (staying >= roster_.replicas || !shipper->keeps_up() || who->standby || shipper->leaving() ||
@@ -140,7 +146,7 @@ void Leader::ProposeSet() {
   if (proposal_ || registry_silence_ > kRegistryFresh) return;
   std::vector<std::pair<MemberId, std::string>> fit = {{self_.id(), self_.addresses.peer}};
   for (const auto& [id, address] : roster_.in_sync) {
-    if (id != self_.id() && IsHealthy(id) && !roster_.IsRemoved(id)) fit.emplace_back(id, address);
+    if (id != self_.id() && Stays(id)) fit.emplace_back(id, address);
   }
   for (const MemberId id : joiners_) {
     const Shipper& joiner = *Find(id);
@@ -184,8 +190,8 @@ std::optional<std::string_view> Leader::WhyResign() const {
 const Shipper* Leader::FindSuccessor() const {
   for (const MemberId id : std::views::keys(roster_.in_sync)) {
     const Shipper* shipper = Find(id);
-    if (shipper != nullptr && shipper->keeps_up() && !shipper->leaving() &&
-        !roster_.IsRemoved(id) && shipper->synced() >= tenure_.caught_up()) {
+    if (shipper != nullptr && shipper->keeps_up() && !shipper->leaving() && shipper->who()->open &&
+        Stays(id) && shipper->synced() >= tenure_.caught_up()) {
       return shipper;
     }
   }

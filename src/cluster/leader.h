@@ -36,7 +36,7 @@ class Leader {
   [[nodiscard]] const std::optional<Roster>& proposal() const { return proposal_; }
   // It should step down, without waiting to be replaced.
   [[nodiscard]] bool finished() const { return finished_; }
-  [[nodiscard]] const std::optional<Error>& refusal() const { return refusal_; }
+  [[nodiscard]] const std::optional<Error>& refusal() const { return tenure_.refusal; }
   [[nodiscard]] bool serving() const { return serving_; }
 
   // How much of the log a follower has yet to sync, if it is connected.
@@ -45,6 +45,7 @@ class Leader {
  private:
   [[nodiscard]] Shipper* Find(MemberId id) const;
   [[nodiscard]] bool IsHealthy(MemberId id) const;
+  [[nodiscard]] bool Stays(MemberId id) const;
   [[nodiscard]] const Shipper* FindSuccessor() const;
   [[nodiscard]] std::optional<std::string_view> WhyResign() const;
 
@@ -58,6 +59,7 @@ class Leader {
   Tenure tenure_;
   Self& self_ = tenure_.self;
   const Roster& roster_ = tenure_.roster;
+  std::optional<Error>& refusal_ = tenure_.refusal;
   Task on_change_;
   MonoTime began_at_ = self_.clock.Mono();
   Pace own_pace_{began_at_};
@@ -67,7 +69,6 @@ class Leader {
   std::set<MemberId> gone_;     // They have hung up in this epoch, so are not waited for to come.
   std::set<MemberId> joiners_;  // Commits wait for these, so that they can be proposed.
   std::optional<Roster> proposal_;
-  std::optional<Error> refusal_;
   bool serving_ = false;
 
   std::optional<MonoTime> resigned_at_;

@@ -25,7 +25,7 @@ struct Hello {
   Epoch epoch{};  // That it takes this leader to lead.
   Presence who;
   std::optional<store::LogMark> log;  // None if it needs a whole copy. All of it is synced.
-  bool damaged = false;  // The leader may be too: it may be where that log was copied from.
+  bool damaged = false;               // It wants a copy, once the leader has checked its own log.
 };
 
 // If the follower has more than is shared, it cuts that off and says hello again.

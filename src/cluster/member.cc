@@ -14,6 +14,20 @@ namespace {
 constexpr Duration kCalmPoll = 400ms;
 constexpr Duration kEagerPoll = 80ms;
 
+// So long for the longest log to stand first, which saves the others from cutting theirs.
+constexpr Duration kHeadStart = 400ms;
+
+bool IsBehindAnother(const GroupView& group, Tip tip) {
+  return std::ranges::any_of(group.present, [&](const Presence& other) {
+    return group.roster.in_sync.contains(other.id) && other.holding && other.holding->tip > tip;
+  });
+}
+
+// One that is still recovering may have data too.
+bool MayHaveData(const Presence& member) {
+  return !member.holding || member.holding->tip.end != Position{};
+}
+
 }  // namespace
 
 Member::Member(const Surroundings& around, const Options& options, OnFailure on_failure)
@@ -35,7 +49,8 @@ Member::Member(const Surroundings& around, const Options& options, OnFailure on_
       self_{around.replica,    keeper_,         around.clock,
             options.addresses, options.standby, RunId{random_()}},
       atlas_(around.atlas_registry, around.clock, options.group),
-      heard_at_(around.clock.Mono()) {}
+      heard_at_(around.clock.Mono()),
+      had_leader_at_(heard_at_) {}
 
 Status Member::Start() { return keeper_.Start(self_.addresses.peer); }
 
@@ -44,6 +59,12 @@ void Member::Tick() {
   const MonoTime now = self_.clock.Mono();
   keeper_.Tick();
   if (leader_) leader_->Tick(now - heard_at_);
+  if (!IsStranded()) unstranded_at_ = now;
+  if (now - unstranded_at_ > kRegistryPatience) {
+    LogWarning("this member cannot reach the others of its set, though they are running");
+    stand_after_ = now + kRegistryPatience;
+    StepDown();
+  }
   Act();
   if (follower_) follower_->Tick();
   if (leader_ && view_.groups.size() > 1) {
@@ -125,10 +146,11 @@ Status Member::TakeView(const Values& values) {
                 "etcd has no replica group '{}': found it with `settle cluster init`", group_);
   }
   const Roster& roster = group->roster;
-  const bool went_back = (own() != nullptr && own()->roster.lineage == roster.lineage &&
-                          roster.version < own()->roster.version) ||
-                         (keeper_.open() && keeper_.identity().lineage == roster.lineage &&
-                          roster.log_id && roster.epoch < self_.log().mark().epoch());
+  const bool went_back =
+      (own() != nullptr && own()->roster.lineage == roster.lineage &&
+       roster.version <= own()->roster.version && group->roster_text != own()->roster_text) ||
+      (keeper_.open() && keeper_.identity().lineage == roster.lineage && roster.log_id &&
+       roster.epoch < self_.log().mark().epoch());
   if (went_back) {
     return Fail(
         Code::kConflict,
@@ -163,7 +185,7 @@ void Member::Act() {
     return Poll();
   }
   LogInfo("this member leads replica group '{}', in epoch {}", group_, Raw(roster.epoch));
-  self_.trusted = true;
+  keeper_.Trust();
   bid_.reset();
   leader_.emplace(self_, roster, [this] { Poll(); });
 }
@@ -211,29 +233,43 @@ void Member::StopFollowing() {
   follower_.reset();
 }
 
+// It leads to no purpose, and keeps another that might do better from leading.
+bool Member::IsStranded() const {
+  if (!leader_ || (leader_->serving() && !leader_->refusal())) return false;
+  return std::ranges::any_of(own()->present, [this](const Presence& other) {
+    return own()->roster.in_sync.contains(other.id) && other.id != id() && other.open &&
+           other.holding;
+  });
+}
+
 // Only on a view that has just come.
 Status Member::Stand(const GroupView& group) {
   const MonoTime now = self_.clock.Mono();
-  if (leader_ || group.FindLeader() != nullptr) leaderless_since_.reset();
-  if (ended_ || leader_ || group.FindLeader() != nullptr) return {};
-  if (!leaderless_since_) leaderless_since_ = now;
-  // A leader that is still heard may be about to get its lease back.
-  if (follower_ && follower_->hears_leader() && now - *leaderless_since_ < kRegistryPatience)
+  if (leader_ || group.FindLeader() != nullptr) {
+    had_leader_at_ = now;
     return {};
-  if (!self_.sound() || self_.leaving) return {};
+  }
+  // A leader that is still heard may be about to get its lease back.
+  if (follower_ && follower_->hears_leader() && now - had_leader_at_ < kRegistryPatience) return {};
+  if (ended_ || !self_.sound() || self_.leaving || now < stand_after_) return {};
 
   const Presence presence = self_.presence();
   const store::LogMark mark = self_.log().mark();
   const Candidate candidate{
-      presence, self_.replica.store().log_id(), {mark.epoch(), mark.position}, self_.trusted};
+      presence, self_.replica.store().log_id(), {mark.epoch(), mark.position}, keeper_.trusted()};
   const Roster& roster = group.roster;
   if (roster.log_id) {
+    if (now - had_leader_at_ < kHeadStart && IsBehindAnother(group, candidate.tip)) return {};
     if (const auto next = Campaign(group, candidate)) bid_ = Swap(group_, group, *next);
-  } else if (const uint64_t lineage = keeper_.identity().lineage;
-             !self_.standby && (lineage == 0 || lineage == roster.lineage)) {
-    SETTLE_TRY(keeper_.Adopt(roster.lineage));
-    bid_ = Swap(group_, group, Found(roster, candidate));
+    return {};
   }
+  const uint64_t lineage = keeper_.identity().lineage;
+  if (self_.standby || (lineage != 0 && lineage != roster.lineage) ||
+      (mark.position == Position{} && std::ranges::any_of(group.present, MayHaveData))) {
+    return {};
+  }
+  SETTLE_TRY(keeper_.Adopt(roster.lineage));
+  bid_ = Swap(group_, group, Found(roster, candidate));
   return {};
 }
 

@@ -58,6 +58,9 @@ class Member {
   // The latest that had this group in it, or else empty.
   [[nodiscard]] const View& view() const { return view_; }
   [[nodiscard]] const GroupView* own() const { return FindIn(view_.groups, group_); }
+  [[nodiscard]] bool damaged() const { return keeper_.damaged(); }
+  // Whether it has told etcd that it is there, or failed to.
+  [[nodiscard]] bool introduced() const { return own() != nullptr || registry_error_; }
   [[nodiscard]] const Atlas& atlas() const { return atlas_; }
   // Null unless it leads.
   [[nodiscard]] const Leader* leader() const { return leader_ ? &*leader_ : nullptr; }
@@ -80,6 +83,7 @@ class Member {
   void StepDown();
   void Follow(const Roster& roster);
   void StopFollowing();
+  [[nodiscard]] bool IsStranded() const;
   Status Stand(const GroupView& group);
   void End(const Error& error);
 
@@ -99,7 +103,9 @@ class Member {
   bool polling_ = false;
   std::optional<std::string> shown_;  // Its presence, as etcd last showed it.
   std::optional<Transaction> bid_;    // To try at the next poll.
-  std::optional<MonoTime> leaderless_since_;
+  MonoTime had_leader_at_;            // Itself, or another that it could see in etcd.
+  MonoTime stand_after_;
+  MonoTime unstranded_at_;
 
   std::optional<Leader> leader_;
   std::shared_ptr<Follower> follower_;

@@ -100,7 +100,7 @@ net::Stream::Progress Peers::Connection::Consume(std::string_view input) {
 Peers::Peers(net::EventLoop& loop, Hooks hooks)
     : loop_(loop),
       hooks_(std::move(hooks)),
-      streams_(loop, {.streams = 256, .buffer_bytes = 512 * kMiB}) {}
+      streams_(loop, {.streams = 320, .buffer_bytes = 512 * kMiB}) {}
 
 void Peers::SetSecret(const std::string& secret) {
   if (std::exchange(secret_, secret) != secret) keys_.emplace_back(secret);

@@ -12,7 +12,6 @@ struct Self {
   Addresses addresses;
   bool standby = false;
   RunId run{};
-  bool trusted = false;  // See Candidate.
   bool leaving = false;
 
   [[nodiscard]] MemberId id() const { return keeper.identity().id; }

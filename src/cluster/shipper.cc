@@ -33,14 +33,14 @@ auto Shipper::AfterRead(Then then) {
   return [this, alive = weak_from_this(), then = std::move(then)](auto read) {
     if (alive.expired() || closed()) return;
     reading_ = false;
+    if (stage_ == Stage::kWaiting) return;
     if (read) {
       then(*read);
     } else if (read.error().code == Code::kNotFound && streaming()) {
       BeginCopy();
     } else {
       LogError("cannot send the log to {}: {}", who_.value().addresses.peer, read.error().message);
-      link_->Send(Refusal{"the leader cannot read its own log"});
-      stage_ = Stage::kWaiting;
+      Refuse("the leader cannot read its own log");
     }
     Pump();
   };
@@ -52,6 +52,22 @@ void Shipper::Tick() {
   if (closed()) return;
   pace_.Note(synced_, store_.log().sealed(), now);
   if (who_ && now - told_at_ >= kHeartbeat) Ship({});
+  if (wants_repair_ && !reading_ && !tenure_.self.keeper.checking()) Repair();
+  if (pin_ && store_.headroom() != Headroom::kEnough && !tenure_.refusal) {
+    Refuse("the leader's disk is full, so its cleaning cannot wait for a copy");
+  }
+}
+
+// If both are damaged, the follower does better to keep what it has.
+void Shipper::Repair() {
+  wants_repair_ = false;
+  if (!streaming() || !tenure_.self.keeper.damaged()) BeginCopy();
+}
+
+void Shipper::Refuse(std::string why) {
+  link_->Send(Refusal{std::move(why)});
+  pin_.reset();
+  stage_ = Stage::kWaiting;
 }
 
 bool Shipper::keeps_up() const { return streaming() && pace_.Behind(clock_.Mono()) < kPatience; }
@@ -78,15 +94,16 @@ void Shipper::OnMessage(const Message& message, std::string_view /*payload*/) {
 void Shipper::OnHello(const Hello& hello) {
   if (const Status usable = CheckVersions(hello); !usable) {
     LogWarning("refused the member at {}: {}", hello.who.addresses.peer, usable.error().message);
-    return link_->Send(Refusal{usable.error().message});
+    return Refuse(usable.error().message);
   }
   const Roster& roster = tenure_.roster;
   if (hello.lineage != roster.lineage || hello.epoch != roster.epoch || reading_) return Close();
   who_ = hello.who;
   ack_ = {};
   stage_ = Stage::kWaiting;
+  wants_repair_ = hello.damaged;
   if (hello.damaged) tenure_.self.keeper.CheckAllSoon();
-  if (!hello.log) return BeginCopy();
+  if (!hello.log) return hello.damaged ? void() : BeginCopy();
 
   sent_ = synced_ = store::SharedPrefix(*hello.log, store_.log().mark());
   link_->Send(Welcome{synced_, tenure_.caught_up()});
@@ -133,6 +150,7 @@ void Shipper::ReadBatches() {
 }
 
 void Shipper::BeginCopy() {
+  if (tenure_.self.keeper.damaged()) return Refuse("the leader's own log is damaged");
   stage_ = Stage::kCopying;
   pieces_sent_ = 0;
   pin_ = store_.MakePin();

@@ -19,7 +19,8 @@ struct Tenure {
   Roster roster;
   Position first_batch_end{};
   Position committed{};
-  Task on_news;  // A follower has synced more, or has gone.
+  std::optional<Error> refusal;  // While too few are in sync.
+  Task on_news;                  // A follower has synced more, or has gone.
 
   // An earlier leader may have committed anything before the first batch.
   [[nodiscard]] Position caught_up() const { return std::max(committed, first_batch_end); }
@@ -55,7 +56,9 @@ class Shipper final : public std::enable_shared_from_this<Shipper>, private Link
   void OnAck(const Ack& ack);
   void Ship(std::span<const std::string_view> batches);
   void ReadBatches();
+  void Repair();
   void BeginCopy();
+  void Refuse(std::string why);
   void ReadPiece();
   void SendPiece(std::string_view piece);
   // Makes the `done` of a read, of which there is one at a time.
@@ -72,6 +75,7 @@ class Shipper final : public std::enable_shared_from_this<Shipper>, private Link
   MonoTime heard_at_ = clock_.Mono();
   MonoTime told_at_;
   bool reading_ = false;
+  bool wants_repair_ = false;
 
   Position sent_{};
   Position synced_{};

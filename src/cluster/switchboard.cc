@@ -12,6 +12,7 @@ namespace settle::cluster {
 namespace {
 
 constexpr Duration kLongestHold = 5s;
+constexpr size_t kMostDialling = 64;  // The leader takes only so many that have proved nothing.
 constexpr Duration kPauseAfterRefusal = 100ms;
 
 class RelayedSocket final : public net::WrappedSocket {
@@ -34,22 +35,33 @@ class RelayedSocket final : public net::WrappedSocket {
 
 }  // namespace
 
+// Waits for a client's first bytes. Only then is it known whether it speaks TLS.
+class Switchboard::Doorstep final : public net::Stream {
+ public:
+  Doorstep(Switchboard& board, std::unique_ptr<net::Socket> socket)
+      : Stream(board.pipes_, std::move(socket)), board_(board) {}
+
+ private:
+  Progress Consume(std::string_view input) override {
+    board_.Hold(Release(input), Epoch{});
+    return {};
+  }
+  void OnClosed(const Error& /*why*/) override {}
+
+  Switchboard& board_;
+};
+
 // One end of a relay. What it reads, the other writes.
 class Switchboard::Pipe final : public net::Stream {
  public:
   using Stream::Stream;
 
   std::weak_ptr<Pipe> other;
-  std::optional<Relayed> preface;  // Whether a client speaks TLS is known only once it has spoken.
+  std::shared_ptr<void> dialling;  // Counts, until the first bytes have gone.
 
  private:
   Progress Consume(std::string_view input) override {
     if (const std::shared_ptr<Pipe> to = other.lock()) {
-      if (preface) {
-        preface->encrypted = encrypted();
-        AppendFrame(to->Output(), *preface);
-        preface.reset();
-      }
       to->Output() += input;
       if (to->backed_up()) Pause();
     }
@@ -57,6 +69,7 @@ class Switchboard::Pipe final : public net::Stream {
   }
 
   void OnDrained() override {
+    dialling.reset();
     if (const std::shared_ptr<Pipe> from = other.lock()) from->Resume();
   }
 
@@ -72,9 +85,14 @@ Switchboard::Switchboard(Loop& loop, const Clock& clock, const Member& member, P
       member_(member),
       peers_(peers),
       port_offset_(port_offset),
-      most_connections_(most_connections),
+      most_held_(most_connections / 4),
       hooks_(std::move(hooks)),
-      pipes_(loop, {.streams = most_connections, .first_frame_sweeps = 3600, .idle_sweeps = 3600}) {
+      pipes_(loop, {.streams = most_connections - most_held_,
+                    .first_frame_sweeps = 3600,
+                    .idle_sweeps = 3600}) {}
+
+void Switchboard::Take(std::unique_ptr<net::Socket> socket) {
+  if (!hooks_.serve(socket)) pipes_.Add(std::make_shared<Doorstep>(*this, std::move(socket)));
 }
 
 void Switchboard::TakeRelayed(const Relayed& relayed, std::unique_ptr<net::Socket> socket) {
@@ -83,7 +101,7 @@ void Switchboard::TakeRelayed(const Relayed& relayed, std::unique_ptr<net::Socke
 
 void Switchboard::Hold(std::unique_ptr<net::Socket> socket, Epoch epoch) {
   Held held{std::move(socket), epoch, clock_.Mono()};
-  if (!Pass(held) && held_.size() < most_connections_) held_.push_back(std::move(held));
+  if (!Pass(held) && held_.size() <= most_held_) held_.push_back(std::move(held));
 }
 
 void Switchboard::Tick() {
@@ -117,7 +135,7 @@ void Switchboard::Sweep() {
 bool Switchboard::Pass(Held& held) {
   if (hooks_.serve(held.socket)) return true;
   const GroupView* group = member_.own();
-  if (group == nullptr || clock_.Mono() < held.not_before || dialling_ >= most_connections_)
+  if (group == nullptr || clock_.Mono() < held.not_before || *dialling_ >= kMostDialling)
     return false;
   const Roster& roster = group->roster;
   if (!member_.KnowsLeader() || roster.epoch < held.epoch) return false;
@@ -126,11 +144,11 @@ bool Switchboard::Pass(Held& held) {
 }
 
 void Switchboard::Relay(Held held, const Roster& roster) {
-  ++dialling_;
+  ++*dialling_;
+  const std::shared_ptr<void> dialling(nullptr, [count = dialling_](void*) { --*count; });
   peers_.Connect(
-      roster.addresses.peer, [this, waiting = std::make_shared<Held>(std::move(held)),
+      roster.addresses.peer, [this, dialling, waiting = std::make_shared<Held>(std::move(held)),
                               epoch = roster.epoch, to = roster.addresses.peer](auto socket) {
-        --dialling_;
         if (!socket) {
           waiting->not_before = clock_.Mono() + kPauseAfterRefusal;
           return held_.push_back(std::move(*waiting));
@@ -139,8 +157,10 @@ void Switchboard::Relay(Held held, const Roster& roster) {
         const auto leader = std::make_shared<Pipe>(pipes_, std::move(*socket));
         client->other = leader;
         leader->other = client;
-        client->preface = {epoch, static_cast<uint16_t>(client->local().port() - port_offset_),
-                           client->peer().IpText(), client->peer().port()};
+        leader->dialling = dialling;
+        AppendFrame(leader->Output(),
+                    Relayed{epoch, static_cast<uint16_t>(client->local().port() - port_offset_),
+                            client->peer().IpText(), client->peer().port(), client->encrypted()});
         relays_.emplace(to, leader);
         pipes_.Add(leader);
         pipes_.Add(client);

@@ -27,18 +27,17 @@ class Switchboard {
   Switchboard& operator=(const Switchboard&) = delete;
   ~Switchboard() { pipes_.CloseAll(); }
 
-  void Take(std::unique_ptr<net::Socket> socket) { Hold(std::move(socket), Epoch{}); }
+  void Take(std::unique_ptr<net::Socket> socket);
   // It then looks as if its client had dialled this member.
   void TakeRelayed(const Relayed& relayed, std::unique_ptr<net::Socket> socket);
 
   void Tick();
   void Sweep();
 
-  [[nodiscard]] size_t connections() const {
-    return held_.size() + dialling_ + (pipes_.size() / 2);
-  }
+  [[nodiscard]] size_t sockets() const { return held_.size() + *dialling_ + pipes_.size(); }
 
  private:
+  class Doorstep;
   class Pipe;
 
   struct Held {
@@ -57,10 +56,10 @@ class Switchboard {
   const Member& member_;
   Peers& peers_;
   int port_offset_;
-  size_t most_connections_;
+  size_t most_held_;
   Hooks hooks_;
   std::list<Held> held_;
-  size_t dialling_ = 0;
+  std::shared_ptr<size_t> dialling_ = std::make_shared<size_t>();  // Or shaking hands.
   net::StreamPool pipes_;
   std::multimap<std::string, std::weak_ptr<Pipe>> relays_;  // By the address that they lead to.
 };

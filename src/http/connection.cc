@@ -44,6 +44,8 @@ bool Connection::Serve(const Request& request, size_t size) {
               .is_post = request.method == "POST",
               .keep_alive = request.keep_alive,
               .is_http_1_0 = request.is_http_1_0};
+  only_reads_ = request.method == "GET" || framing_.head_only;
+  probes_ = !request.target.starts_with("/v1/");
   serving_ = true;
   if (!Dispatch(*this, request)) {
     service_.node.ledger.WhenRoom([self = shared()] {
@@ -60,6 +62,10 @@ bool Connection::Serve(const Request& request, size_t size) {
 void Connection::Send(Timing timing, const Response& response) {
   if (!open()) return;
   node::Ledger& ledger = service_.node.ledger;
+  if (timing == Timing::kOnCommit && only_reads_ && ledger.refusal() &&
+      !ledger.gate().Admits(ledger.gate().Now())) {
+    return Send(Timing::kAtOnce, ToResponse({ledger.WhyNoRoom()}));
+  }
   reply_ = service_.writer.Encode(response, framing_, ledger.clock().Wall());
   ChargeForRequest(reply_.size());
   if (timing == Timing::kAtOnce) return ReleaseReply();
@@ -83,6 +89,11 @@ void Connection::ReleaseReply() {
 
 void Connection::ChargeForRequest(size_t bytes) {
   Charge(static_cast<int64_t>(bytes - std::exchange(request_charge_, bytes)));
+}
+
+std::optional<std::string> Connection::PrepareToMove() {
+  if (serving_ || probes_) return std::nullopt;
+  return "";
 }
 
 void Connection::OnDrained() { CarryOn(); }

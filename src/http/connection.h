@@ -38,7 +38,7 @@ class Connection final : public net::Stream, public node::Peer {
 
  private:
   Progress Consume(std::string_view input) override;
-  [[nodiscard]] bool IsMovable() const override { return !serving_; }
+  std::optional<std::string> PrepareToMove() override;
   void OnDrained() override;
   void OnClosed(const Error& why) override;
   void OnRightsLost(std::string_view user) override;
@@ -60,6 +60,8 @@ class Connection final : public net::Stream, public node::Peer {
   RequestReader reader_;
   Framing framing_;
   std::string user_;
+  bool only_reads_ = false;
+  bool probes_ = false;   // Its client asks about this very member.
   bool serving_ = false;  // From a request's arrival until its reply is in the output.
   bool finished_ = false;
   std::string reply_;  // While it waits at the gate.

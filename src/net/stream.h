@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -72,9 +73,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // leave whole frames only if it has paused, finished or closed the stream.
   virtual Progress Consume(std::string_view input) = 0;
 
-  // Whether every request that it has consumed is answered, and it keeps nothing else about the
-  // connection, so that another server could take that on.
-  [[nodiscard]] virtual bool IsMovable() const { return false; }
+  // Its server is giving way to another. If the connection can go on there, it answers what it
+  // still owes, and gives what that server should read first.
+  virtual std::optional<std::string> PrepareToMove() { return std::nullopt; }
 
   // All output has gone to the kernel.
   virtual void OnDrained() {}

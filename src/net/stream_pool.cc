@@ -22,9 +22,10 @@ void StreamPool::MoveAll(const Accept& take) {
   frozen_ = true;
   const auto all = std::views::values(streams_);
   for (const auto& stream : std::vector(all.begin(), all.end())) {
+    const std::optional<std::string> first = stream->PrepareToMove();
     stream->Flush();
-    if (stream->open() && !stream->flush_due_ && !stream->finishing_ && stream->IsMovable()) {
-      take(stream->Release(stream->input_));
+    if (first && stream->open() && !stream->flush_due_ && !stream->finishing_) {
+      take(stream->Release(*first + stream->input_));
     }
   }
   CloseAll();

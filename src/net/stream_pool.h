@@ -53,7 +53,7 @@ class StreamPool {
   // Until MoveAll(), no stream takes any more input.
   void Freeze() { frozen_ = true; }
 
-  // Empties the pool. Each stream that is movable gives `take` its socket, and the rest are closed.
+  // Empties the pool. Each stream that can move gives `take` its socket, and the rest are closed.
   void MoveAll(const Accept& take);
 
   // Comes before the pool is destroyed, since a stream may outlive it.

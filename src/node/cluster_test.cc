@@ -139,6 +139,33 @@ TEST_F(ReplicaGroup, CarriesOnWithoutEtcdUntilAMemberIsLostToo) {
   EXPECT_THAT(Stored(), ElementsAre("paid"));
 }
 
+TEST_F(ReplicaGroup, ALeaderThatReachesOnlyEtcdGivesWay) {
+  StartAll();
+  Machine& isolated = *cluster.LeadingMachine();
+  Isolate(isolated);
+  isolated.cut_off_from_etcd = false;
+  cluster.Pass(15s);
+
+  EXPECT_NE(cluster.LeadingMachine(), &isolated);
+  Send("paid");
+}
+
+TEST_F(ReplicaGroup, KeepsItsLogsAndGoesOnIfAllHaveTheSameDamage) {
+  StartAll();
+  for (int count = 0; count < 60; ++count) Send(std::string(5000, 'x'));
+  const std::string file = "log/" + cluster.machines[0].disk->List("log")->at(2);
+  for (Machine& machine : cluster.machines)
+    machine.disk->Tamper(file, [](std::string& bytes) { bytes[20] ^= 1; });
+  cluster.Pass(10min);
+
+  for (Machine& machine : cluster.machines) {
+    EXPECT_TRUE(machine.member()->damaged());
+    EXPECT_THAT(machine.disk->List("").value(),
+                testing::Each(testing::Not(testing::HasSubstr("replaced"))));
+  }
+  Send("paid");
+}
+
 TEST_F(ReplicaGroup, ALeaderThatWasReplacedAnswersNothingAboutLocks) {
   StartAll();
   FakeClient& client = Connect();

@@ -177,6 +177,9 @@ void FakeStorm::Relent(Machine& machine) {
 
 // Ends a process that has stopped by itself.
 void FakeStorm::Tend(Machine& machine) {
+  if (machine.process && machine.member()->damaged() && !has_lost_ && faults_.empty()) {
+    faults_.push_back(machine.address + " has found damage that nothing did");
+  }
   if (!machine.process || (!machine.ended && !machine.disk->has_failed())) return;
   if (machine.ended && !machine.ended->message.starts_with("injected") &&
       machine.ended->code != Code::kNoSpace) {

@@ -157,6 +157,7 @@ void Ledger::CheckpointIfDue() {
   RunUpTo(store_->published(), waiting_for_checkpoint_);
   const bool due = !waiting_for_checkpoint_.empty() || store_->NeedsCheckpoint();
   if (!due || store_->checkpointing() || !store_->changed()) return;
+  Confirm();  // It may end with an empty batch, which must commit too.
   store_->BeginCheckpoint(state_.Save(), /*last=*/closed_);
   gate_.After([this] { store_->PublishCheckpoint(); });
 }

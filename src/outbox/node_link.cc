@@ -4,7 +4,7 @@ namespace settle::outbox {
 
 Status NodeLink::Open() {
   if (id_) return {};
-  Answer<Result<broker::SourceId>> answer;
+  Answer<Result<broker::SourceId>> answer(mailbox_);
   Post([&sources = sources_, config = config_, give = answer.Giver()] {
     sources.Open(config, give);
   });
@@ -13,7 +13,7 @@ Status NodeLink::Open() {
 }
 
 Answer<NodeLink::Fates> NodeLink::Relay(std::vector<broker::SourceRow> rows) {
-  Answer<Fates> answer;
+  Answer<Fates> answer(mailbox_);
   Post([&sources = sources_, id = *id_, rows = std::move(rows), give = answer.Giver()]() mutable {
     sources.Relay(id, std::move(rows), give);
   });
@@ -21,7 +21,7 @@ Answer<NodeLink::Fates> NodeLink::Relay(std::vector<broker::SourceRow> rows) {
 }
 
 Result<NodeLink::WriteBacks> NodeLink::ListWriteBacks() {
-  Answer<Result<WriteBacks>> answer;
+  Answer<Result<WriteBacks>> answer(mailbox_);
   Post([&sources = sources_, id = *id_, give = answer.Giver()] {
     sources.ListWriteBacks(id, give);
   });
@@ -29,7 +29,7 @@ Result<NodeLink::WriteBacks> NodeLink::ListWriteBacks() {
 }
 
 Status NodeLink::Confirm(WriteBacks applied) {
-  Answer<Status> answer;
+  Answer<Status> answer(mailbox_);
   Post([&sources = sources_, id = *id_, applied = std::move(applied),
         give = answer.Giver()]() mutable {
     sources.Confirm(id, std::move(applied), [give] { give({}); });
@@ -48,13 +48,14 @@ void NodeLink::Report(node::SourceStatus status) {
 }
 
 void NodeLink::Cut() {
-  const std::lock_guard lock(mutex_);
-  loop_ = nullptr;
+  const std::lock_guard lock(mailbox_->mutex);
+  mailbox_->cut = true;
+  mailbox_->changed.notify_all();
 }
 
 void NodeLink::Post(Task task) {
-  const std::lock_guard lock(mutex_);
-  if (loop_ != nullptr) loop_->Post(std::move(task));
+  const std::lock_guard lock(mailbox_->mutex);
+  if (!mailbox_->cut) loop_.Post(std::move(task));
 }
 
 }  // namespace settle::outbox

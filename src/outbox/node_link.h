@@ -10,33 +10,37 @@
 
 namespace settle::outbox {
 
-// What the node will say.
+// Where a relay's thread waits for the node.
+struct Mailbox {
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool cut = false;
+};
+
+// What the node will say. T is a Result.
 template <typename T>
 class Answer {
  public:
+  explicit Answer(std::shared_ptr<Mailbox> mailbox) : mailbox_(std::move(mailbox)) {}
+
   // Any thread may call the result, once.
   auto Giver() const {
-    return [slot = slot_](T value) {
-      const std::lock_guard lock(slot->mutex);
-      slot->value = std::move(value);
-      slot->given.notify_one();
+    return [mailbox = mailbox_, slot = slot_](T value) {
+      const std::lock_guard lock(mailbox->mutex);
+      *slot = std::move(value);
+      mailbox->changed.notify_all();
     };
   }
 
   T Await() {
-    std::unique_lock lock(slot_->mutex);
-    slot_->given.wait(lock, [this] { return slot_->value.has_value(); });
-    return std::move(*slot_->value);
+    std::unique_lock lock(mailbox_->mutex);
+    mailbox_->changed.wait(lock, [this] { return slot_->has_value() || mailbox_->cut; });
+    return std::move(*slot_).value_or(Fail(Code::kUnavailable, "this node no longer serves"));
   }
 
  private:
-  struct Slot {
-    std::mutex mutex;
-    std::condition_variable given;
-    std::optional<T> value;
-  };
-
-  std::shared_ptr<Slot> slot_ = std::make_shared<Slot>();
+  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<std::optional<T>> slot_ = std::make_shared<std::optional<T>>();
 };
 
 // node::Sources for one source, from its relay's thread. A method with a result waits for it.
@@ -46,7 +50,7 @@ class NodeLink {
   using WriteBacks = node::Sources::WriteBacks;
 
   NodeLink(Loop& loop, node::Sources& sources, broker::SourceConfig config)
-      : loop_(&loop), sources_(sources), config_(std::move(config)) {}
+      : loop_(loop), sources_(sources), config_(std::move(config)) {}
 
   // The rest, but for Report(), require that this has succeeded.
   Status Open();
@@ -57,14 +61,14 @@ class NodeLink {
   void Settle();
   void Report(node::SourceStatus status);
 
-  // Thread-safe. After it nothing reaches the loop, and whoever waits may wait for ever.
+  // Thread-safe. After it nothing reaches the loop, and every wait fails.
   void Cut();
 
  private:
   void Post(Task task);
 
-  std::mutex mutex_;
-  Loop* loop_;  // Guarded by `mutex_`.
+  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+  Loop& loop_;
   node::Sources& sources_;
   broker::SourceConfig config_;
   std::optional<broker::SourceId> id_;

@@ -21,6 +21,8 @@ constexpr std::array kPostgresSetUp = {
     "set_config('tcp_keepalives_count', '4', false), "
     "set_config('tcp_user_timeout', '30s', false), "
     "set_config('datestyle', 'ISO', false), set_config('jit', 'off', false)",
+    // For a leader that hangs. PostgreSQL has it from 14 on.
+    "SELECT set_config(name, '30s', false) FROM pg_settings WHERE name = 'idle_session_timeout'",
     // Such a database may hold any bytes, and one bad row would fail every select.
     "SELECT set_config('client_encoding', 'SQL_ASCII', false) "
     "WHERE current_setting('server_encoding') = 'SQL_ASCII'"};
@@ -32,7 +34,8 @@ constexpr std::array kMysqlSetUp = {
 Status SetUp(sql::Connection& connection, Duration timeout) {
   if (connection.dialect() == sql::Dialect::kSqlite) return {};
   const bool is_postgres = connection.dialect() == sql::Dialect::kPostgres;
-  for (const char* statement : is_postgres ? kPostgresSetUp : kMysqlSetUp) {
+  for (const char* statement :
+       is_postgres ? std::span<const char* const>(kPostgresSetUp) : kMysqlSetUp) {
     SETTLE_TRY(connection.Execute(statement));
   }
   // Or it would work on, holding the lock, after we have given up on it.

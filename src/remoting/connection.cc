@@ -56,10 +56,10 @@ bool Connection::Take(std::string_view bytes) {
     return true;
   }
   encoding_ = frame->header.encoding;
-  if (Dispatch(*this, *frame)) {
-    if (!frame->header.is_one_way()) ++unanswered_;
-    return true;
-  }
+  if (service_.node.member != nullptr) luggage_.BeforeRequest(*frame);
+  const bool taken = Dispatch(*this, *frame);
+  luggage_.AfterRequest(taken);
+  if (taken) return true;
 
   // Reading no further slows the client down, and keeps its sends in order.
   awaiting_room_ = true;
@@ -72,7 +72,7 @@ bool Connection::Take(std::string_view bytes) {
 
 void Connection::Send(Timing timing, const wire::Header& header, std::string_view body) {
   if (!open()) return;
-  if (header.is_response()) --unanswered_;
+  if (header.is_response()) luggage_.OnResponse(header.opaque);
   node::Gate& gate = service_.node.ledger.gate();
   const node::Gate::Ticket ticket = gate.Now();
   if (timing == Timing::kAtOnce || (held_.empty() && gate.Admits(ticket))) {
@@ -193,6 +193,20 @@ void Connection::NotifyMembersChanged(std::string_view group) {
 
 bool Connection::HasRoomForReply() const {
   return open() && !backed_up() && held_.bytes() < kMostHeldBytes;
+}
+
+// What is unanswered is nearly always a long poll, which the client then makes again.
+std::optional<std::string> Connection::PrepareToMove() {
+  if (!held_.empty()) return std::nullopt;
+  for (const int32_t opaque : std::set(luggage_.unanswered())) {
+    Send(Timing::kAtOnce, {.encoding = encoding_,
+                           .code = Raw(wire::ResultCode::kSystemError),
+                           .opaque = opaque,
+                           .flags = wire::kResponseFlag,
+                           .version = wire::kVersion,
+                           .remark = "the leader has changed before this was answered"});
+  }
+  return luggage_.heartbeat();
 }
 
 void Connection::OnDrained() { CarryOn(); }

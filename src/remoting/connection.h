@@ -10,6 +10,7 @@
 #include "node/node.h"
 #include "remoting/endpoint.h"
 #include "remoting/held_replies.h"
+#include "remoting/luggage.h"
 #include "remoting/questions.h"
 #include "wire/codes.h"
 #include "wire/frame.h"
@@ -79,7 +80,7 @@ class Connection final : public net::Stream, public node::Peer {
 
  private:
   Progress Consume(std::string_view input) override;
-  [[nodiscard]] bool IsMovable() const override { return unanswered_ == 0 && held_.empty(); }
+  std::optional<std::string> PrepareToMove() override;
   void OnDrained() override;
   void OnClosed(const Error& why) override;
   void OnRightsLost(std::string_view user) override;
@@ -101,7 +102,7 @@ class Connection final : public net::Stream, public node::Peer {
   std::optional<HmacSha1> key_;
   wire::Encoding encoding_ = wire::Encoding::kJson;  // Of the latest request.
   int32_t last_opaque_ = 0;
-  int unanswered_ = 0;
+  Luggage luggage_;  // In a cluster.
   bool awaiting_room_ = false;
   HeldReplies held_;
   size_t held_charge_ = 0;

@@ -117,7 +117,10 @@ bool Dispatch(Connection& connection, const wire::Frame& request) {
     call.Refuse(allowed.error());
     return true;
   }
-  const Status status = entry.handler(call);
+  node::Ledger& ledger = call.node().ledger;
+  const bool stuck =
+      entry.timing == kOnCommit && ledger.refusal() && !ledger.gate().Admits(ledger.gate().Now());
+  const Status status = stuck ? Fail(ledger.WhyNoRoom()) : entry.handler(call);
   if (status) return true;
   if (status.error().code == Code::kBusy) return false;
   // It shows no state, and the gate may be shut for the same reason.

@@ -34,6 +34,7 @@ void Log::Start(const LogMark& end) {
 }
 
 void Log::Touch() {
+  if (following_) return;
   if (!open_batch_) OpenBatch();
   horizon_ = sealed() + 1;
 }
@@ -57,13 +58,14 @@ void Log::Adopt(const BatchHeader& batch, std::string_view bytes) {
   Enter(batch.epoch);
   bytes.copy(At(end_), bytes.size());
   CopyOverhang(end_, bytes.size());
-  if (bytes.size() > kBatchHeaderBytes) horizon_ = end_ + 1;
+  horizon_ = end_ + 1;
   end_ = end_ + bytes.size();
   Close(batch);
   WriteSoon();
 }
 
 Position Log::Reserve(size_t size) {
+  SETTLE_CHECK(!following_);
   Touch();
   const Position position = std::exchange(end_, end_ + size);
   SETTLE_CHECK(end_ - written_ + 2 * kBlockBytes <= capacity_);
@@ -94,7 +96,6 @@ Log::CachedBatch Log::BatchAt(Position position) const {
 }
 
 void Log::OpenBatch() {
-  SETTLE_CHECK(!following_);
   open_batch_ = std::exchange(end_, end_ + kBatchHeaderBytes);
   WriteSoon();
 }
