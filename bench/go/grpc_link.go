@@ -93,7 +93,7 @@ func (l *link) usualHeaders(method string) []byte {
 		{Name: "content-type", Value: "application/grpc"},
 		{Name: "te", Value: "trailers"},
 		{Name: "grpc-timeout", Value: "10M"},
-		{Name: "x-mq-language", Value: "GOLANG"},
+		{Name: "x-mq-language", Value: "GO"},
 		{Name: "x-mq-protocol", Value: "v2"},
 		{Name: "x-mq-client-version", Value: "5.1.2"},
 		{Name: "x-mq-client-id", Value: l.clientID},

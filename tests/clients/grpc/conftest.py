@@ -19,7 +19,9 @@ Misc._Misc__LOCAL_IP = "127.0.0.1"
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     shared = Server(tmp_path_factory.mktemp("server"))
-    shared.start(*os.environ["SERVER_ARGS"].split())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("harness.waiting.PATIENCE", 300)  # RocketMQ is slow to start.
+        shared.start(*os.environ["SERVER_ARGS"].split())
     yield shared
     shared.stop()
 
