@@ -187,11 +187,15 @@ std::optional<std::string_view> Leader::WhyResign() const {
   return std::nullopt;
 }
 
+// One that is being removed will do only to mend this member's log.
 const Shipper* Leader::FindSuccessor() const {
   for (const MemberId id : std::views::keys(roster_.in_sync)) {
     const Shipper* shipper = Find(id);
-    if (shipper != nullptr && shipper->keeps_up() && !shipper->leaving() && shipper->who()->open &&
-        Stays(id) && shipper->synced() >= tenure_.caught_up()) {
+    if (shipper == nullptr || !shipper->keeps_up() || shipper->synced() < tenure_.caught_up())
+      continue;
+    const Presence& who = *shipper->who();
+    if (who.open && !who.standby && !shipper->leaving() &&
+        (!roster_.IsRemoved(id) || self_.keeper.damaged())) {
       return shipper;
     }
   }

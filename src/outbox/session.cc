@@ -2,8 +2,10 @@
 
 #include <sys/file.h>
 
+#include <array>
 #include <cerrno>
 #include <filesystem>
+#include <span>
 
 #include "base/checksum.h"
 #include "sql_url/url.h"
