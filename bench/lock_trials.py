@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from processes import Command, cpu_seconds, started
-from programs import Sample, flags, run_go
+from programs import Sample, etcd_command, run_go
 from scale_trials import paired
 from servers import ETCD, SETTLE, ZOOKEEPER, Contender, Server
 from settings import REPOSITORY, BenchError
@@ -74,16 +74,7 @@ def _lock_service(server: Server) -> Iterator[tuple[str, list[int]]]:
 def _peer_command(peer: Contender, folder: Path, port: int) -> Command:
     if peer != ETCD:
         return [REPOSITORY / "scripts" / "lock-server", peer.name, folder, port]
-    for_clients, for_members = (f"http://127.0.0.1:{port + step}" for step in (0, 1))
-    options: dict[str, str | float] = {
-        "data_dir": str(folder),
-        "listen_client_urls": for_clients,
-        "advertise_client_urls": for_clients,
-        "listen_peer_urls": for_members,
-        "initial_advertise_peer_urls": for_members,
-        "initial_cluster": f"default={for_members}",
-    }
-    return ["etcd", *flags(options)]
+    return etcd_command(folder, port)
 
 
 def _grants_locks(peer: Contender, address: str) -> bool:

@@ -77,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
         ("--warm-up", float, 30, "seconds for RocketMQ, and half as many for other Java programs"),
         ("--backlog", _count, 500_000, "messages in the backlog that is read"),
         ("--stored-gb", float, 5, "bodies stored before the kill -9, at least"),
+        ("--copied-gb", float, 3, "bodies stored before a new member copies them, at least"),
         ("--topics", _count, 10_000, "topics that sends are spread over"),
         ("--timers", _count, 10_000_000, "pending timers whose memory is measured"),
         ("--deep-backlog", _count, 100_000_000, "small messages in the deep backlog"),

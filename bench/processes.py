@@ -1,6 +1,7 @@
 """Starts, watches and ends child processes."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -95,6 +96,19 @@ def anonymous_megabytes(pids: Sequence[int]) -> float:
 
 def descriptors(pids: Sequence[int]) -> int:
     return sum(1 for pid in pids for _ in Path(f"/proc/{pid}/fd").iterdir())
+
+
+def tcp_bytes(pids: Sequence[int]) -> tuple[int, int]:
+    """What the processes' open connections have received and sent, without TCP's headers."""
+    listing = output_of(["ss", "--tcp", "--info", "--processes", "--numeric", "--oneline"])
+    own = " ".join(
+        line for line in listing.splitlines() if any(f"pid={pid}," in line for pid in pids)
+    )
+
+    def total(name: str) -> int:
+        return sum(map(int, re.findall(rf"\b{name}:(\d+)", own)))
+
+    return total("bytes_received"), total("bytes_acked")
 
 
 class PeakWatch:

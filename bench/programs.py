@@ -36,14 +36,32 @@ def run_go(job: str, **options: str | float) -> Sample:
     return parse(output_of(go_command(job, **options)))
 
 
-def run_java(program: str, home: Path, **settings: str | float) -> list[Sample]:
+def java_command(program: str, home: Path, **settings: str | float) -> Command:
     """`home` takes the client's logs. The settings become the properties `bench.*`."""
     properties = {"user.home": home, "rocketmq.log.root": home} | {
         f"bench.{name}": value for name, value in settings.items()
     }
     defines = [f"-D{name}={value}" for name, value in properties.items()]
-    output = output_of([*JAVA, "-cp", _compiled(program), *defines, program])
+    return [*JAVA, "-cp", _compiled(program), *defines, program]
+
+
+def run_java(program: str, home: Path, **settings: str | float) -> list[Sample]:
+    output = output_of(java_command(program, home, **settings))
     return [parse(line) for line in output.splitlines() if line.startswith("{")]
+
+
+def etcd_command(folder: Path, port: int) -> Command:
+    """A single etcd, which also takes the next port."""
+    for_clients, for_members = (f"http://127.0.0.1:{port + step}" for step in (0, 1))
+    options: dict[str, str | float] = {
+        "data_dir": str(folder),
+        "listen_client_urls": for_clients,
+        "advertise_client_urls": for_clients,
+        "listen_peer_urls": for_members,
+        "initial_advertise_peer_urls": for_members,
+        "initial_cluster": f"default={for_members}",
+    }
+    return ["etcd", *flags(options)]
 
 
 def run_browser(address: str, job: str, *arguments: str | float) -> Any:

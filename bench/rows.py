@@ -1,6 +1,7 @@
 """What the benchmark measures, by part. A title may name a setting in braces."""
 
 from broker_rows import BROKER_ROWS
+from cluster_rows import CLUSTER_ROWS
 from grpc_rows import GRPC_ROWS
 from once_rows import CALLBACK_ROWS, KEY_ROWS, LIBRARY_ROWS, LOCK_ROWS, OUTBOX_ROWS
 from operator_rows import OPERATOR_ROWS
@@ -14,5 +15,6 @@ PARTS = {
     "locks": LOCK_ROWS,
     "library": LIBRARY_ROWS,
     "operators": OPERATOR_ROWS,
+    "cluster": CLUSTER_ROWS,
 }
 ROWS = [row for rows in PARTS.values() for row in rows]

@@ -34,7 +34,7 @@ class Runner:
     def _run_stage(self, contender: Contender, stage: Stage, trials: Sequence[Trial]) -> None:
         _progress(f"{contender.title}: starting the {stage.name} stage")
         os.sync()  # No server pays for what the one before it left unwritten.
-        with running(contender, self._settings) as server:
+        with running(stage.make_server, contender, self._settings) as server:
             await_first_send(server)
             if stage.warms_up_peer and contender.rocketmq_flush:
                 warm_up(server)

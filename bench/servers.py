@@ -4,7 +4,7 @@ import shutil
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -107,11 +107,14 @@ class Server:
         self.sent.clear()
 
 
+MakeServer = Callable[[Contender, Settings, Path], Server]
+
+
 @contextmanager
-def running(contender: Contender, settings: Settings) -> Iterator[Server]:
+def running(make: MakeServer, contender: Contender, settings: Settings) -> Iterator[Server]:
     """A server started on an empty directory. Neither outlasts the `with` block."""
     with TemporaryDirectory(prefix="settle-bench-", dir=settings.scratch) as folder:
-        server = Server(contender, settings, Path(folder))
+        server = make(contender, settings, Path(folder))
         try:
             server.start()
             yield server

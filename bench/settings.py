@@ -24,6 +24,7 @@ class Settings:
     warm_up: float
     backlog: int
     stored_gb: float
+    copied_gb: float
     topics: int
     timers: int
     deep_backlog: int

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import loads
 from processes import PeakWatch, anonymous_megabytes, cpu_seconds, started
 from programs import Sample
-from servers import Server
+from servers import MakeServer, Server
 from settings import BODY_BYTES, BenchError
 
 Measure = Callable[[Server], list[Sample]]
@@ -29,6 +29,7 @@ class Stage:
 
     name: str
     warms_up_peer: bool = False
+    make_server: MakeServer = Server
 
 
 @dataclass(frozen=True)

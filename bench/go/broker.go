@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/apache/rocketmq-client-go/v2"
@@ -27,7 +28,7 @@ func init() {
 }
 
 func resolver() primitive.NsResolver {
-	return primitive.NewPassthroughResolver([]string{*nameServer})
+	return primitive.NewPassthroughResolver(strings.Split(*nameServer, ";"))
 }
 
 // newSender gives a function that sends bodies in one request, and waits for the acknowledgement.

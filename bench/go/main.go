@@ -15,27 +15,28 @@ import (
 type figures map[string]float64
 
 var jobs = map[string]func() figures{
-	"fill-outbox":  fillOutbox,
-	"clear":        clearOutbox,
-	"await-empty":  awaitEmptyOutbox,
-	"pay":          payAlone,
-	"pay-consume":  payAndConsume,
-	"fill-topic":   fillTopic,
-	"count":        countTopic,
-	"audit":        auditTopic,
-	"endpoint":     serveUntilComplete,
-	"poll-send":    pollAndSend,
-	"poll-post":    pollAndPost,
-	"try-lock":     tryLock,
-	"own-locks":    cycleOwnLocks,
-	"one-lock":     handOverOneLock,
-	"grpc-send":    grpcSend,
-	"grpc-receive": grpcReceive,
+	"fill-outbox":   fillOutbox,
+	"clear":         clearOutbox,
+	"await-empty":   awaitEmptyOutbox,
+	"pay":           payAlone,
+	"pay-consume":   payAndConsume,
+	"fill-topic":    fillTopic,
+	"count":         countTopic,
+	"audit":         auditTopic,
+	"endpoint":      serveUntilComplete,
+	"poll-send":     pollAndSend,
+	"poll-post":     pollAndPost,
+	"try-lock":      tryLock,
+	"own-locks":     cycleOwnLocks,
+	"one-lock":      handOverOneLock,
+	"grpc-send":     grpcSend,
+	"grpc-receive":  grpcReceive,
+	"send-steadily": sendSteadily,
 }
 
 var (
 	databaseURL = flag.String("database", "", "sqlite:PATH, postgres://... or mysql://...")
-	nameServer  = flag.String("name-server", "", "HOST:PORT of Settle's name server")
+	nameServer  = flag.String("name-server", "", "HOST:PORT of each name server, between semicolons")
 	topic       = flag.String("topic", "", "the topic of every row and message")
 	grpcGroup   = flag.String("group", "", "the consumer group, for gRPC")
 	rows        = flag.Int("rows", 0, "how many rows or messages there are")

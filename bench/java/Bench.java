@@ -45,10 +45,16 @@ final class Bench {
     return Math.round(Double.parseDouble(setting(secondsSetting)) * 1000);
   }
 
-  static DefaultMQProducer startProducer() throws MQClientException {
+  /** With the default settings, and not yet started. */
+  static DefaultMQProducer stockProducer() {
     DefaultMQProducer producer = new DefaultMQProducer("settle-bench-java");
     producer.setNamesrvAddr(setting("nameServer"));
     producer.setClientIP("127.0.0.1");
+    return producer;
+  }
+
+  static DefaultMQProducer startProducer() throws MQClientException {
+    DefaultMQProducer producer = stockProducer();
     // A retry would hide a refusal.
     producer.setRetryTimesWhenSendFailed(0);
     producer.setRetryTimesWhenSendAsyncFailed(0);
