@@ -17,7 +17,7 @@ WORKDIR /var/lib/settle
 VOLUME /var/lib/settle
 # It refuses to start without SETTLE_ADMIN_SECRET, SETTLE_ADMIN_SECRET_FILE or SETTLE_INSECURE.
 ENV SETTLE_DATA=/var/lib/settle SETTLE_BIND=0.0.0.0
-EXPOSE 8081 9800 9876 10909 10911
+EXPOSE 8081 9800 9876 10909 10911 10912
 HEALTHCHECK --start-period=5m CMD curl --fail --silent --insecure \
   "https://127.0.0.1:$((9800 + ${SETTLE_PORT_OFFSET:-0}))/healthz" || exit 1
 ENTRYPOINT ["settle"]
