@@ -75,7 +75,8 @@ def test_the_dashboard_the_rules_and_the_manual_name_only_metrics_that_exist(ser
     for name in ("dashboard.json", "alerts.yml"):
         named = set(METRIC.findall((MONITORING / name).read_text()))
         assert named
-        assert named <= existing, name
+        # Only members have the rest, and tests/cluster looks for them.
+        assert all(each.startswith("settle_cluster_") for each in named - existing), name
     manual = set(METRIC.findall((REPOSITORY / "docs/monitoring.md").read_text()))
     assert declared <= manual
 
