@@ -144,6 +144,7 @@ node::Config Premises::NodeConfig() const {
 
 std::vector<uint16_t> Premises::ports() const {
   std::vector<uint16_t> all;
+  all.reserve(listeners_.size());
   for (const auto& listener : listeners_) all.push_back(listener->address().port());
   return all;
 }
