@@ -47,6 +47,19 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
+# unpack_program PACKAGE PROGRAM: puts it on the PATH. Installing the package would also start it as
+# a service of the machine.
+unpack_program() {
+  local folder=$root/build/$1
+  export PATH=$PATH:$folder/usr/bin
+  if command -v "$2" >/dev/null; then return; fi
+  command -v apt-get >/dev/null || fail "install $2 first: there is no apt-get to fetch it with"
+  mkdir -p "$folder"
+  with_apt as_root apt-get update -qq
+  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root "$1" &&
+    dpkg-deb --fsys-tarfile "$1"_*.deb | tar -x "./usr/bin/$2" && rm "$1"_*.deb)
+}
+
 # Any Node.js from 18 on can build the console, so one from elsewhere is left alone.
 install_node() {
   command -v npm >/dev/null || install_packages nodejs npm
@@ -69,6 +82,16 @@ install_server_packages() {
 install_client_toolchains() {
   install_packages default-jdk-headless maven
   command -v go >/dev/null || install_packages golang-go
+}
+
+grpc_python=$root/build/grpc-python
+
+fetch_grpc_python_client() {
+  local wanted=$root/tests/clients/grpc/requirements.txt
+  if cmp -s "$wanted" "$grpc_python/requirements.txt"; then return; fi
+  /usr/bin/python3 -m pip install --quiet --no-deps --upgrade --root-user-action=ignore \
+    --target "$grpc_python" --requirement "$wanted"
+  cp "$wanted" "$grpc_python"
 }
 
 # Maven, in a small JVM, printing only errors.

@@ -94,6 +94,7 @@
             <directory>harness</directory>
             <directory>java/src</directory>
             <directory>spring/src</directory>
+            <directory>../cluster/java</directory>
             <directory>../library</directory>
             <directory>../../examples</directory>
             <directory>../../spring/src</directory>

@@ -14,8 +14,8 @@ LOOPBACK = "127.0.0.1"
 class Connection:
     """Raises ConnectionError once the server has hung up, and TimeoutError if it stays silent."""
 
-    def __init__(self, port):
-        self.socket = socket.create_connection((LOOPBACK, port), timeout=PATIENCE)
+    def __init__(self, port, host=LOOPBACK):
+        self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.server_requests = []
         self.input = self.socket.makefile("rb")

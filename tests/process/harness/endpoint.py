@@ -58,11 +58,11 @@ class Endpoint(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, tls=None):
-        super().__init__((LOOPBACK, 0), _Handler)
+    def __init__(self, tls=None, host=LOOPBACK):
+        super().__init__((host, 0), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://{LOOPBACK}:{self.server_port}/paid"
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}/paid"
         self.posts = []
         self.answer = lambda _: Answer()
         self.released = threading.Event()

@@ -14,6 +14,12 @@ NAME = "payments"
 TABLE = "settle_outbox"
 
 
+def create_tables(session, dialect):
+    command = [programs.settle(), "outbox", "schema", dialect]
+    for statement in subprocess.check_output(command, text=True).split(";")[:-1]:
+        session.run(statement)
+
+
 class Outbox:
     def __init__(self, server, database):
         self.server = server
@@ -35,9 +41,7 @@ class Outbox:
         return by_dialect.get(self.database.dialect, by_dialect.get("other"))
 
     def create_tables(self):
-        command = [programs.settle(), "outbox", "schema", self.database.dialect]
-        for statement in subprocess.check_output(command, text=True).split(";")[:-1]:
-            self.sql.run(statement)
+        create_tables(self.sql, self.database.dialect)
 
     def adopt(self, keys):
         """Has the server relay the table that these lines of TOML describe."""

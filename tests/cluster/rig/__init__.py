@@ -1,0 +1,1 @@
+"""Clusters of real processes, and the clients that load them."""

@@ -1,0 +1,28 @@
+"""RocketMQ 5's gRPC clients."""
+
+from harness.requests import TOPIC
+from harness.server import GRPC_PORT
+from rig.patience import await_none, eventually
+from rig.stock import Workload
+
+
+def test_the_official_client_works_through_a_follower_and_across_a_failover(group, own, tmp_path):
+    group.api.create("/v1/topics", name=TOPIC)
+    follower = group.followers()[0]
+    client = own(Workload("grpc", tmp_path, [follower.at(GRPC_PORT)]))
+
+    def await_traffic():
+        goal = len(client.bodies("sent")) + 20
+        eventually(lambda: len(client.bodies("sent")) >= goal, "sends")
+        sent = client.bodies("sent")
+        await_none(lambda: sent - client.bodies("received"), "were not received")
+        return sent
+
+    await_traffic()
+    old = group.fail_over()
+    if old is follower:
+        old.join()
+    sent = await_traffic()
+
+    stored = set(group.bodies())
+    assert sent <= stored <= client.bodies("sending")
