@@ -67,7 +67,7 @@ TEST(Pace, HoldsAnOverloadedEndpointForUpToAMinute) {
 }
 
 TEST(Allowance, LeavesANewcomerRoomBesideEndpointsThatHang) {
-  Allowance allowance(2000);
+  Allowance allowance(2000, Allowance::kMostBytes);
   std::vector<size_t> hanging(1000);
   size_t attempts = 0;
   for (size_t& own : hanging) {
@@ -83,7 +83,7 @@ TEST(Allowance, LeavesANewcomerRoomBesideEndpointsThatHang) {
 }
 
 TEST(Allowance, KeepsToItsConnections) {
-  Allowance allowance(2);
+  Allowance allowance(2, Allowance::kMostBytes);
   std::array<size_t, 2> own{};
   for (size_t& each : own) allowance.OnStart(each);
   EXPECT_FALSE(allowance.MayStart(0));

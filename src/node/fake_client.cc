@@ -1,5 +1,7 @@
 #include "node/fake_client.h"
 
+#include <stdexcept>
+
 #include "base/check.h"
 #include "broker/groups.h"
 #include "broker/names.h"
@@ -44,7 +46,9 @@ broker::Verdict VerdictOn(const broker::Sent& half, std::string_view group, bool
   return {half.positions.front(), half.offset, std::string(group), commit};
 }
 
-void FakeClient::RequireProgress() { SETTLE_CHECK(machine_.Step()); }
+void FakeClient::RequireProgress() {
+  if (!machine_.Step()) throw std::runtime_error("no answer will come");
+}
 
 template <typename T>
 std::function<void(Result<T>)> FakeClient::AfterGate(const Answer<T>& answer) {

@@ -221,7 +221,10 @@ void FakeStorm::Finish() {
     machine.clock.Leap(cluster_.clock.Wall() + (30 * 24h) - machine.clock.Wall());
   }
   for (int tries = 0; !(Recover() && Reconnect() && workload_.Drain()); ++tries) {
-    if (tries == 3) return faults_.push_back("the group does not recover");
+    if (tries == 3) {
+      faults_.emplace_back("the group does not recover");
+      return;
+    }
   }
   cluster_.Audit();
   std::map<Position, std::string> states;

@@ -280,7 +280,11 @@ bool FakeWorkload::Drain() {
     Receive();
     Run(kUntilIdle);
     if (!host_->running()) return false;
-    unfinished = Unfinished();
+    try {
+      unfinished = Unfinished();
+    } catch (const std::runtime_error&) {
+      return false;  // Its leader stepped down before it could answer.
+    }
   }
   faults_.insert(faults_.end(), unfinished.begin(), unfinished.end());
   return true;
