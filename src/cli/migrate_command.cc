@@ -105,6 +105,9 @@ std::string TallyText(const boost::json::value& tally) {
   if (const auto& waiting = MemberList(tally, "waiting"); !waiting.empty()) {
     text += TableText(waiting, {"kind", "in_rocketmq", "carried"}) + '\n';
   }
+  for (const boost::json::value& warning : MemberList(tally, "warnings")) {
+    text += ForTerminal(std::string_view(warning.as_string())) + "\n\n";
+  }
   text += fmt::format("Copied {} in {}", MemberCount(tally, "copied", "message"),
                       MemberCount(tally, "queues", "queue"));
   if (MemberNumber(tally, "late") > 0) {
@@ -148,6 +151,12 @@ Examples:
                    "Leave behind this topic, group, broker or message id; repeatable",
                    [&request](std::string_view name) {
                      request.skipped.emplace(name);
+                     return Status();
+                   }},
+                  {"--ignore-producer", "GROUP",
+                   "Cut over even while this producer group is connected; repeatable",
+                   [&request](std::string_view group) {
+                     request.ignored_producers.emplace(group);
                      return Status();
                    }},
                   SwitchOption("--once", data->once, "Stop on catching up"),

@@ -167,8 +167,10 @@ Status WriteSettings(ByKey& left, Translation& into) {
     }
   }
   for (const Setting& setting : settings) {
-    into.toml += fmt::format("# From {}. {}\n{} = {}\n\n", setting.keys, setting.match->remark,
-                             setting.match->setting, setting.value);
+    // RocketMQ's stock file has ASYNC_FLUSH, so it is no sign that anyone chose the risk.
+    const bool is_unsafe = setting.match->setting == "flush" && setting.value != TomlString("sync");
+    into.toml += fmt::format("# From {}. {}\n{}{} = {}\n\n", setting.keys, setting.match->remark,
+                             is_unsafe ? "# " : "", setting.match->setting, setting.value);
   }
   return {};
 }

@@ -61,7 +61,7 @@ TEST(BrokerConf, GivesTheEquivalentSettingsAndNamesTheOtherKeys) {
             "autoCreateSubscriptionGroup=true\ndeleteWhen=04\nsomethingNew=1\nnamesrvAddr=\n"),
       AllOf(HasSubstr("\ndata = \"/data/store-settle\"\n"), HasSubstr("\nadvertise = \"[::1]\"\n"),
             HasSubstr("\nport_offset = 10000\n"), HasSubstr("\nretention = \"48h\"\n"),
-            HasSubstr("\nflush = \"async\"\n"), HasSubstr("\nauto_create = false\n"),
+            HasSubstr("\n# flush = \"async\"\n"), HasSubstr("\nauto_create = false\n"),
             HasSubstr("\nbind = \"127.0.0.1\"\n"), HasSubstr("#   deleteWhen: Settle cleans"),
             HasSubstr("#   somethingNew\n"), HasSubstr("#   namesrvAddr: ")));
 }

@@ -57,6 +57,20 @@ std::optional<Unfinished> UnfinishedIn(const SourceBroker& broker, const Progres
   return std::nullopt;
 }
 
+std::string DescribeUnreadable(const WaitingPart& part) {
+  if (part.kind == Waits::kVerdicts || part.kind == Waits::kHalves) {
+    return "transactions that it has yet to check off, which it does every "
+           "transactionCheckInterval";
+  }
+  if (part.kind == Waits::kTimers) {
+    return fmt::format(
+        "timers or POP leases that cannot be read, as in any release before 5.3.1: upgrade it, or "
+        "wait until they have all fired and add --skip {}",
+        kTimerTopic);
+  }
+  return fmt::format("messages waiting in {}, which cannot be read", Quoted(part.topic));
+}
+
 }  // namespace
 
 bool HasWaited(const wire::Message& message) {
@@ -87,13 +101,7 @@ Result<BrokerCut> MakeCut(const SourceBroker& broker, const Progress& earlier, N
   const bool has_halves = std::ranges::count(cut.parts, Waits::kHalves, &WaitingPart::kind) > 0;
   for (const WaitingPart& part : unreadable) {
     if (part.kind == Waits::kVerdicts && !has_halves) continue;
-    const bool of_transactions = part.kind == Waits::kVerdicts || part.kind == Waits::kHalves;
-    holds.insert(of_transactions
-                     ? fmt::format("broker {} has transactions that it has yet to check off, which "
-                                   "it does every transactionCheckInterval",
-                                   Quoted(broker.name))
-                     : fmt::format("broker {} has messages waiting in {}, which cannot be read",
-                                   Quoted(broker.name), Quoted(part.topic)));
+    holds.insert(fmt::format("broker {} has {}", Quoted(broker.name), DescribeUnreadable(part)));
   }
   return cut;
 }
@@ -110,6 +118,19 @@ Names FindHidingSettings(const Source& source) {
     }
   }
   return found;
+}
+
+Duration QuietTimeOf(const Source& source) {
+  Duration quiet = 3s;
+  for (const SourceBroker& broker : source) {
+    const auto number = [&](std::string_view key) {
+      return ParseNumber<int32_t>(broker.Setting(key)).value_or(0);
+    };
+    // Any verdict overfills so small a batch, and is written at once.
+    if (number("transactionOpMsgMaxSize") <= 1) continue;
+    quiet = std::max<Duration>(quiet, Duration(number("transactionOpBatchInterval")) + 2s);
+  }
+  return quiet;
 }
 
 uint64_t ActivityOf(const Source& source) {

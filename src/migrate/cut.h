@@ -48,6 +48,10 @@ Result<BrokerCut> MakeCut(const SourceBroker& broker, const Progress& earlier, N
 // The settings under which RocketMQ keeps what waits out of sight, each as a phrase.
 Names FindHidingSettings(const Source& source);
 
+// How long RocketMQ must be left alone before the cut. Not every client shows as connected, and 5.x
+// keeps transactions' verdicts in memory for a while, during which they look open.
+Duration QuietTimeOf(const Source& source);
+
 // It changes when a client commits, or sends with a delay.
 uint64_t ActivityOf(const Source& source);
 

@@ -1,5 +1,6 @@
 #include "migrate/migration.h"
 
+#include <boost/json/array.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,14 +12,13 @@
 #include "base/text.h"
 #include "migrate/carrying.h"
 #include "migrate/catalog.h"
+#include "migrate/skipping.h"
 #include "migrate/survey.h"
 #include "migrate/tally.h"
 
 namespace settle::migrate {
 namespace {
 
-// How long RocketMQ must be left alone before the cut. Not every client shows as connected.
-constexpr Duration kQuietTime = 3s;
 constexpr Duration kLeastPause = 1s;
 
 using Tally = std::optional<boost::json::object>;  // None if there is more to do.
@@ -63,13 +63,14 @@ class Migration {
   Result<Tally> Round() {
     const MonoTime began = clock_.Mono();
     SETTLE_ASSIGN(target_, Target::Load(settle_));
-    SETTLE_ASSIGN(Source source, Survey(link_, request_.name_servers, request_.skipped));
+    SkipMatches matches;
+    SETTLE_ASSIGN(Source source, Survey(link_, request_.name_servers, request_.skipped, matches));
     earlier_ = std::exchange(source_, std::move(source));
     const MonoTime surveyed = clock_.Mono();
     // Asking must not take more than half of RocketMQ's time.
     pause_ = std::max(kLeastPause, surveyed - began);
-    SETTLE_TRY(CheckNoBrokerMissing());
-    if (!std::exchange(started_, true)) Introduce();
+    SETTLE_TRY(CheckNothingHalfCopied(source_, target_, request_.skipped));
+    if (!std::exchange(started_, true)) Introduce(matches);
     if (target_.phase != Phase::kCopying) return Conclude();
 
     SETTLE_ASSIGN(const bool any_sent, CatchUp());
@@ -84,27 +85,12 @@ class Migration {
       request_.show_status(
           fmt::format("Caught up, at {}, and following.", Counted(CountCopied(), "message")));
     } else {
-      SETTLE_TRY(CutIfQuiet(surveyed - active_at_ >= kQuietTime));
+      SETTLE_TRY(CutIfQuiet(began));
     }
     return std::nullopt;
   }
 
-  // The name server forgets a broker that is down.
-  Status CheckNoBrokerMissing() {
-    for (const Stream& stream : std::views::values(target_.streams)) {
-      if (stream.topic.empty()) continue;
-      const std::string broker = stream.name.substr(0, stream.name.rfind('/' + stream.topic + '/'));
-      if (!request_.skipped.contains(broker) &&
-          std::ranges::find(source_, broker, &SourceBroker::name) == source_.end()) {
-        return Fail(Code::kUnavailable,
-                    "the name server no longer knows broker {}; if it is gone for good, --skip it",
-                    Quoted(broker));
-      }
-    }
-    return {};
-  }
-
-  void Introduce() {
+  void Introduce(const SkipMatches& matches) {
     for (const SourceBroker& broker : source_) {
       Note(fmt::format(
           "Broker {} at {}: {} and {}.", broker.name, broker.address.ToString(),
@@ -112,6 +98,7 @@ class Migration {
                   "topic"),
           Counted(broker.groups.size(), "group")));
     }
+    for (const std::string& each : DescribeSkipped(request_.skipped, matches, target_)) Note(each);
     for (const std::string& hiding : FindHidingSettings(source_))
       Note("Before the cut-over: " + hiding + ".");
   }
@@ -156,8 +143,12 @@ class Migration {
     return {};
   }
 
-  Status CutIfQuiet(bool quiet) {
-    SETTLE_ASSIGN(holds_, FindClients(link_, source_, request_.skipped));
+  Status CutIfQuiet(MonoTime survey_began) {
+    SETTLE_ASSIGN(holds_, FindClients(link_, source_, request_.ignored_producers));
+    // A client that was there at the last look may have left only now.
+    if (std::exchange(had_clients_, !holds_.empty()) || had_clients_) active_at_ = clock_.Mono();
+    const Duration quiet_time = QuietTimeOf(source_);
+    bool quiet = survey_began - active_at_ >= quiet_time;
     holds_.merge(FindHidingSettings(source_));
     Cut cut;
     for (const SourceBroker& broker : source_) {
@@ -166,8 +157,10 @@ class Migration {
       if (!quiet) break;
       SETTLE_ASSIGN(cut.emplace_back(), MakeCut(broker, earlier->progress, holds_));
     }
-    if (!quiet && holds_.empty())
-      holds_.insert("messages or commits have come within the last 3 s");
+    if (!quiet && holds_.empty()) {
+      holds_.insert(fmt::format("RocketMQ has yet to go {} s with no client, message or commit",
+                                quiet_time / 1s));
+    }
     if (!holds_.empty()) {
       request_.show_status(fmt::format("Waiting: {}.", fmt::join(holds_, "; ")));
       return {};
@@ -225,7 +218,21 @@ class Migration {
   boost::json::object Report(std::string_view phase) {
     boost::json::object tally = TallyQueues(PairQueues(source_, target_));
     tally["phase"] = phase;
+    const Names warnings = target_.phase == Phase::kFinished ? Names() : Warnings();
+    tally["warnings"] = boost::json::array(warnings.begin(), warnings.end());
     return tally;
+  }
+
+  // What to see to before clients start.
+  [[nodiscard]] Names Warnings() const {
+    Names warnings = DescribeOrphanedQueues(source_, target_);
+    for (const Stream& stream : std::views::values(target_.streams)) {
+      if (stream.messages == 0 || !stream.topic.starts_with(kDeadLetterPrefix)) continue;
+      warnings.insert(
+          "Every dead letter is parked, even one that was already resent or handled in RocketMQ. "
+          "Discard those before a bulk retry, or they are done twice.");
+    }
+    return warnings;
   }
 
   [[nodiscard]] uint64_t CountCopied() const {
@@ -249,6 +256,7 @@ class Migration {
   std::string posted_topics_;
   std::optional<uint64_t> activity_;
   MonoTime active_at_;
+  bool had_clients_ = true;
   Names holds_;  // Why the last round did not reach the goal.
   std::optional<MonoTime> held_since_;
   Duration pause_{};

@@ -21,6 +21,7 @@ struct Request {
   std::vector<HostPort> name_servers;
   Credentials credentials;  // For RocketMQ.
   Names skipped;            // Brokers, topics, groups and messages' ids.
+  Names ignored_producers;  // Groups that may stay connected through the cut.
   Goal goal{};
   Duration patience = 2min;  // With whatever keeps it from its goal, unless that is to follow.
   bool carry_late = false;   // Once it has finished.

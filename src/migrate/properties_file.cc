@@ -23,7 +23,7 @@ Result<std::string> TextOf(std::string_view bytes) {
     std::u16string units;
     for (size_t at = 2; at < bytes.size(); at += 2) {
       const auto unit = LoadBig<uint16_t>(&bytes[at]);
-      units += big ? unit : boost::endian::endian_reverse(unit);
+      units += static_cast<char16_t>(big ? unit : boost::endian::endian_reverse(unit));
     }
     text = Narrowed(units);
   }
@@ -57,7 +57,7 @@ Result<std::string> TakeUnicodeEscapes(std::string_view& text) {
     if (std::from_chars(digits.begin(), digits.end(), unit, 16).ptr - digits.begin() != 4) {
       return Fail(Code::kInvalid, R"(\u lacks its four hex digits; in a path, write \\ or /)");
     }
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return Narrowed(units);
 }

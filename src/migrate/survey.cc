@@ -78,6 +78,13 @@ std::optional<GroupOnTopic> SplitLeaseRetries(const SourceBroker& broker, std::s
   return std::nullopt;
 }
 
+void MatchSkipped(const SourceBroker& broker, const Names& skipped, SkipMatches& matches) {
+  for (const std::string& name : skipped) {
+    if (broker.topics.contains(name) || name == kTimerTopic) matches[name].insert("topic");
+    if (broker.groups.contains(name)) matches[name].insert("group");
+  }
+}
+
 void ChooseWhatIsCopied(SourceBroker& broker, const Names& skipped) {
   const auto is_left = [&](std::string_view group) {
     return IsOwnGroup(group) || skipped.contains(group);
@@ -98,6 +105,11 @@ void ChooseWhatIsCopied(SourceBroker& broker, const Names& skipped) {
   for (const std::string_view name : {kHalfTopic, kVerdictTopic}) {
     broker.topics.try_emplace(std::string(name), SourceTopic{.write_queues = 1});
   }
+  // Before 5.3.1, the same goes for timers.
+  if (broker.Setting("timerWheelEnable") == "true") {
+    broker.topics.try_emplace(std::string(kTimerTopic), SourceTopic{.write_queues = 1});
+  }
+  if (skipped.contains(kTimerTopic)) broker.topics.erase(std::string(kTimerTopic));
   // Settings can add levels to the usual ones.
   const auto levels = std::ranges::count(broker.Setting("messageDelayLevel"), ' ') + 1;
   int32_t& delays = broker.topics[std::string(kDelayTopic)].write_queues;
@@ -117,8 +129,8 @@ void MeasureQueues(Link& link, SourceBroker& broker) {
   }
 }
 
-Result<Source> ListBrokers(Link& link, std::span<const HostPort> name_servers,
-                           const Names& skipped) {
+Result<Source> ListBrokers(Link& link, std::span<const HostPort> name_servers, const Names& skipped,
+                           SkipMatches& matches) {
   sdk::Route route;
   Status listed;
   for (const HostPort& name_server : name_servers) {
@@ -129,7 +141,10 @@ Result<Source> ListBrokers(Link& link, std::span<const HostPort> name_servers,
   SETTLE_TRY(listed);
   Source source;
   for (const sdk::BrokerRoute& broker : route) {
-    if (skipped.contains(broker.name)) continue;
+    if (skipped.contains(broker.name)) {
+      matches[broker.name].insert("broker");
+      continue;
+    }
     if (!broker.has_leader()) {
       return Fail(Code::kUnavailable, "broker {} has no master", Quoted(broker.name));
     }
@@ -141,8 +156,9 @@ Result<Source> ListBrokers(Link& link, std::span<const HostPort> name_servers,
 
 }  // namespace
 
-Result<Source> Survey(Link& link, std::span<const HostPort> name_servers, const Names& skipped) {
-  SETTLE_ASSIGN(Source source, ListBrokers(link, name_servers, skipped));
+Result<Source> Survey(Link& link, std::span<const HostPort> name_servers, const Names& skipped,
+                      SkipMatches& matches) {
+  SETTLE_ASSIGN(Source source, ListBrokers(link, name_servers, skipped, matches));
   for (SourceBroker& broker : source) {
     AskInto(link, broker, RequestCode::kBrokerConfig, ReadSettings);
   }
@@ -162,6 +178,7 @@ Result<Source> Survey(Link& link, std::span<const HostPort> name_servers, const 
   }
   SETTLE_TRY(link.Await());
   for (SourceBroker& broker : source) {
+    MatchSkipped(broker, skipped, matches);
     ChooseWhatIsCopied(broker, skipped);
     MeasureQueues(link, broker);
   }
@@ -177,7 +194,7 @@ Result<Source> Survey(Link& link, std::span<const HostPort> name_servers, const 
   return source;
 }
 
-Result<Names> FindClients(Link& link, const Source& source, const Names& skipped) {
+Result<Names> FindClients(Link& link, const Source& source, const Names& ignored_producers) {
   Names clients;
   for (const SourceBroker& broker : source) {
     for (const std::string& group : std::views::keys(broker.groups)) {
@@ -195,7 +212,7 @@ Result<Names> FindClients(Link& link, const Source& source, const Names& skipped
       return ReadProducerGroups(body).map([&](const Names& groups) {
         for (const std::string& group : groups) {
           // Every client has that one, even a tool.
-          if (group == "CLIENT_INNER_PRODUCER" || skipped.contains(group)) continue;
+          if (group == "CLIENT_INNER_PRODUCER" || ignored_producers.contains(group)) continue;
           clients.insert(fmt::format("producer group {} is connected", Quoted(group)));
         }
       });

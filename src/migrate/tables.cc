@@ -29,9 +29,9 @@ Status ReadTable(std::string_view what, std::string_view body, auto read) {
 
 // RocketMQ leaves out a table that it has none of.
 const json::object& TableIn(const json::value& document, std::string_view name) {
-  static const json::object none;
+  static const json::object kNone;
   const json::value* table = document.as_object().if_contains(name);
-  return table != nullptr && !table->is_null() ? table->as_object() : none;
+  return table != nullptr && !table->is_null() ? table->as_object() : kNone;
 }
 
 // Within bounds that leave room for sums.

@@ -37,6 +37,15 @@ QueueOffset GuessFirstRetained(const broker::Topic& topic, const broker::Queue& 
          static_cast<QueueOffset>(std::ceil(share * static_cast<double>(queue.end - queue.begin)));
 }
 
+// Of the offsets from `from` up to `to`. A group that reads by lease has acknowledged some.
+int64_t CountUnfinished(const broker::Group& group, QueueId queue, QueueOffset from,
+                        QueueOffset to) {
+  const broker::LeasedQueue* leased = FindIn(group.leases, queue);
+  if (leased == nullptr) return to - from;
+  return std::distance(leased->open.begin(), leased->open.lower_bound(to)) + to -
+         std::clamp(leased->next, from, to);
+}
+
 // One topic's part.
 class Release {
  public:
@@ -53,7 +62,7 @@ class Release {
       const QueueOffset from =
           std::max(logged.value_or(to), node_.offsets.Find(seat.group, queue).value_or(0));
       if (from >= to) return true;
-      released.messages += to - from;
+      released.messages += CountUnfinished(seat.group, queue, from, to);
       released.bytes += BytesOf(to - from, state.QueueAt(queue));
       return false;
     });
@@ -66,7 +75,7 @@ class Release {
     SETTLE_ASSIGN(Released released, Count(targets));
     if (targets.empty()) return released;
     const broker::Group& group = decision.state.groups.At(group_);
-    SETTLE_TRY(node_.offsets.Impose(decision, group, targets));
+    SETTLE_TRY(MoveOn(decision, group, targets));
     const std::string missed = Counted(released.messages, "unread message");
     decision.journal.Record(broker::Parked{
         {.reason = broker::ParkedEntry::Reason::kMissed,
@@ -80,6 +89,21 @@ class Release {
   }
 
  private:
+  Status MoveOn(const broker::Decision& decision, const broker::Group& group,
+                const QueueOffsets& targets) const {
+    QueueOffsets imposed;
+    for (const auto& [queue, to] : targets) {
+      // An imposed offset would forget which of the later messages have been acknowledged.
+      if (const broker::LeasedQueue* leased = FindIn(group.leases, queue)) {
+        decision.journal.Record(
+            broker::Leased{group.id, queue, 0, to, {}, leased->ordered, leased->attempt_id});
+      } else {
+        imposed.emplace(queue, to);
+      }
+    }
+    return imposed.empty() ? Status() : node_.offsets.Impose(decision, group, imposed);
+  }
+
   Node& node_;
   GroupId group_;
   TopicId topic_;

@@ -42,6 +42,12 @@ void BlameTopic(const node::Node& node, const broker::Topic& topic, Alarm& alarm
   const node::Holding holding = node::HoldingOf(topic);
   alarm.topic = name;
   alarm.detail += fmt::format(" Topic '{}' takes the most, {}.", name, SizeText(holding.bytes));
+  if (topic.importing) {
+    alarm.cure =
+        "It is being copied from RocketMQ, and keeps everything until the cut-over: enlarge the "
+        "volume, or delete it and leave it behind with --skip.";
+    return;
+  }
   const broker::State& state = node.ledger.state();
   if (const auto waiting = broker::TopicsAwaitingGroup(state);
       std::ranges::find(waiting, &topic) != waiting.end()) {

@@ -10,6 +10,8 @@
 namespace settle::watch {
 namespace {
 
+constexpr std::string_view kParkedId = "parked";
+
 std::string NewsBody(const broker::Decision& decision, const Alarm& alarm, bool raised) {
   const std::string& server = decision.rules.broker;
   boost::json::object body = AlarmJson(alarm);
@@ -40,26 +42,6 @@ Status SendNews(broker::Decision decision, const Alarm& alarm, bool raised) {
   return {};
 }
 
-Status TellWhatIsNew(const broker::Decision& decision, const std::map<std::string, Alarm>& raised) {
-  const std::map<std::string, Alarm>& told = decision.state.told_alarms;
-  // A topic that is made again has to be told everything.
-  const bool has_topic = decision.state.topics.Find(broker::kAlarmTopic) != nullptr;
-  for (auto next = told.begin(); next != told.end();) {
-    const auto& [id, alarm] = *next++;
-    if (has_topic && raised.contains(id)) continue;
-    if (has_topic) SETTLE_TRY(SendNews(decision, alarm, /*raised=*/false));
-    decision.journal.Record(broker::AlarmTold{id});
-  }
-  if (!has_topic) return {};
-  for (const auto& [id, alarm] : raised) {
-    const Alarm* known = FindIn(told, id);
-    if (known != nullptr && known->critical == alarm.critical) continue;
-    SETTLE_TRY(SendNews(decision, alarm, /*raised=*/true));
-    decision.journal.Record(broker::AlarmTold{id, alarm});
-  }
-  return {};
-}
-
 }  // namespace
 
 std::string_view SeverityOf(const Alarm& alarm) { return alarm.critical ? "critical" : "warning"; }
@@ -77,10 +59,49 @@ boost::json::object AlarmJson(const Alarm& alarm) {
   return shown;
 }
 
-void TellOfAlarms(node::Ledger& ledger, const Alarms& alarms) {
-  std::ignore = ledger.Decide([&alarms](const broker::Decision& decision) {
-    return TellWhatIsNew(decision, alarms.raised());
-  });
+Teller::Teller(node::Ledger& ledger, const Alarms& alarms)
+    : ledger_(ledger), alarms_(alarms), parked_(ledger.state().parked_count) {}
+
+void Teller::CountParked() {
+  const uint64_t before = std::exchange(parked_, ledger_.state().parked_count);
+  has_untold_parked_ = parked_ > before || (has_untold_parked_ && parked_ > 0);
+}
+
+void Teller::Tell() {
+  std::ignore =
+      ledger_.Decide([this](const broker::Decision& decision) { return TellWhatIsNew(decision); });
+}
+
+Status Teller::TellWhatIsNew(const broker::Decision& decision) {
+  const std::map<std::string, Alarm>& raised = alarms_.raised();
+  const std::map<std::string, Alarm>& told = decision.state.told_alarms;
+  // A topic that is made again has to be told everything.
+  const bool has_topic = decision.state.topics.Find(broker::kAlarmTopic) != nullptr;
+  for (auto next = told.begin(); next != told.end();) {
+    const auto& [id, alarm] = *next++;
+    if (has_topic && raised.contains(id)) continue;
+    if (has_topic) SETTLE_TRY(SendNews(decision, alarm, /*raised=*/false));
+    told_at_.erase(id);
+    decision.journal.Record(broker::AlarmTold{id});
+  }
+  if (!has_topic) return {};
+  for (const auto& [id, alarm] : raised) {
+    const Alarm* known = FindIn(told, id);
+    if (known != nullptr && !IsNews(id, alarm, *known)) continue;
+    SETTLE_TRY(SendNews(decision, alarm, /*raised=*/true));
+    decision.journal.Record(broker::AlarmTold{id, alarm});
+    told_at_[id] = ledger_.clock().Mono();
+    if (id == kParkedId) has_untold_parked_ = false;
+  }
+  return {};
+}
+
+bool Teller::IsNews(const std::string& id, const Alarm& alarm, const Alarm& told) const {
+  if (alarm.critical != told.critical) return true;
+  const MonoTime* told_at = FindIn(told_at_, id);
+  if (told_at != nullptr && ledger_.clock().Mono() - *told_at < kRetellAfter) return false;
+  if (id == kParkedId) return has_untold_parked_;
+  return !alarm.group.empty() && alarm.group != told.group;
 }
 
 }  // namespace settle::watch

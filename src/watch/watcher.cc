@@ -4,7 +4,6 @@
 #include "watch/disk_alarm.h"
 #include "watch/standard_alarms.h"
 #include "watch/standard_metrics.h"
-#include "watch/telling.h"
 
 namespace settle::watch {
 
@@ -13,12 +12,14 @@ Watcher::Watcher(node::Node& node, Duration alarm_after)
       survey(node),
       history(node, commits, survey),
       alarms(node.ledger.clock(), node.ledger.state().told_alarms),
-      ledger_(node.ledger) {
+      ledger_(node.ledger),
+      teller_(node.ledger, alarms) {
   alarms.Add([this, &node, alarm_after](Concerns& out) {
     CheckDisk(node, out);
     if (node.member != nullptr) CheckReplicaGroup(*node.member, out);
     CheckCommits(commits, out);
     CheckParked(ledger_.state(), out);
+    teller_.CountParked();
     CheckOutboxes(node, alarm_after, out);
     CheckRelayedTopics(ledger_.state(), alarm_after, out);
     CheckGroups(ledger_, survey, alarm_after, out);
@@ -41,7 +42,7 @@ void Watcher::Tick() {
   alarms.Tick();
   if (ledger_.clock().Mono() - told_at_ < 250ms) return;
   told_at_ = ledger_.clock().Mono();
-  TellOfAlarms(ledger_, alarms);
+  teller_.Tell();
 }
 
 }  // namespace settle::watch

@@ -5,6 +5,7 @@
 #include "watch/exposition.h"
 #include "watch/group_survey.h"
 #include "watch/history.h"
+#include "watch/telling.h"
 
 namespace settle::watch {
 
@@ -29,6 +30,7 @@ class Watcher {
 
  private:
   node::Ledger& ledger_;
+  Teller teller_;
   MonoTime told_at_;
 };
 

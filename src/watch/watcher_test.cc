@@ -44,6 +44,12 @@ class WatcherTest : public node::NodeTest {
   const Alarm& Raised(const std::string& id) { return watcher->alarms.raised().at(id); }
   std::vector<std::string> Pages() { return BodiesIn(broker::kAlarmTopic); }
 
+  std::vector<node::Released> Release(std::string_view group) {
+    return Done(Ask<std::vector<node::Released>>([&](const auto& done) {
+      ReleaseHold(machine.node(), *machine.state().groups.Find(group), {{"ann"}}, done);
+    }));
+  }
+
   static auto Says(const std::string& state) { return HasSubstr(R"("state":")" + state); }
 
   std::optional<Watcher> watcher;
@@ -133,13 +139,56 @@ TEST_F(WatcherTest, AGroupIsAbandonedOnceItHoldsWhatIsPastRetention) {
   Pass(60h, 12h);
   EXPECT_THAT(Listed(), ElementsAre("abandoned/reports"));
 
-  const auto released = Done(Ask<std::vector<node::Released>>([this](const auto& done) {
-    ReleaseHold(machine.node(), *machine.state().groups.Find("reports"), {{"ann"}}, done);
-  }));
-  EXPECT_EQ(released.at(0).messages, 1);
+  EXPECT_EQ(Release("reports").at(0).messages, 1);
   Pass(5min, 1min);
   EXPECT_THAT(BodiesIn(), ElementsAre("new"));
   EXPECT_THAT(client.ListParked().at(0).second.detail, HasSubstr("missed 1 unread message"));
+}
+
+TEST_F(WatcherTest, AReleaseEndsOnlyTheLeasesThatArePastRetention) {
+  ASSERT_TRUE(Save(
+      broker::TopicConfig{.name = "brief", .read_queues = 1, .write_queues = 1, .retention = 1h}));
+  const auto receive = [this] {
+    return Done(client.Receive("billing", "brief", {.max_messages = 9, .terms = {.time = 12h}}));
+  };
+  // Of three more, all but the first are acknowledged.
+  const auto hold_one = [&] {
+    for (const char* body : {"held", "done", "done"}) Done(client.Send("brief", body));
+    const auto received = receive();
+    for (const size_t index : {1, 2}) Done(client.Acknowledge("billing", received.at(index)));
+    return received.at(0);
+  };
+  Done(client.Commit("billing", "brief", 0));
+  hold_one();
+  Pass(4h, 10min);
+  const auto recent = hold_one();
+
+  EXPECT_EQ(Release("billing").at(0).messages, 1);
+  EXPECT_THAT(receive(), IsEmpty());
+  const broker::Group& group = *machine.state().groups.Find("billing");
+  EXPECT_THAT(group.leases.at(recent.receipt.queue).open, ElementsAre(testing::Key(3)));
+}
+
+TEST_F(WatcherTest, LaterParkedEntriesPageAgainButNotAtOnce) {
+  const auto park = [this] {
+    ASSERT_TRUE(machine.node().ledger.Decide([](const broker::Decision& decision) {
+      decision.journal.Record(broker::Parked{{.reason = broker::ParkedEntry::Reason::kMissed}});
+      return Status();
+    }));
+    Pass(5s);
+  };
+  for (int count = 0; count < 3; ++count) park();
+  EXPECT_THAT(Pages(), SizeIs(1));
+  Pass(3 * Teller::kRetellAfter, 10s);
+  EXPECT_THAT(Pages(), ElementsAre(HasSubstr("1 entry is"), HasSubstr("3 entries are")));
+}
+
+TEST_F(WatcherTest, AnAlarmThatBlamesAnotherGroupPagesAgain) {
+  for (const char* group : {"billing", "reports"}) {
+    others = {{.kind = "space", .group = group}};
+    Pass(3 * Teller::kRetellAfter, 10s);
+  }
+  EXPECT_THAT(Pages(), ElementsAre(HasSubstr("billing"), HasSubstr("reports")));
 }
 
 TEST_F(WatcherTest, TheDiskAlarmWarnsFirstAndNamesWhatTakesTheSpace) {

@@ -30,6 +30,7 @@ ACK = 200051
 RECALL = 370
 COMMIT, ROLL_BACK = 8, 12
 VERDICTS = "RMQ_SYS_TRANS_OP_HALF_TOPIC"
+TIMERS = "rmq_sys_wheel_timer"
 UNDECIDED = "TRANS_CHECK_MAX_TIME_TOPIC"
 
 only_5 = pytest.mark.skipif(IS_4, reason="4.9 has no timers and no POP")
@@ -128,8 +129,9 @@ def test_groups_keep_progress_retries_and_dead_letters(move, name):
     retries = requests.retry_topic(name)
     wait_until(lambda: b.extent(retries), "the retry to be due")
 
-    move.run("--finish")
+    (warning,) = move.run("--finish")["warnings"]
 
+    assert "Discard those before a bulk retry" in warning
     settle = move.connect()
     assert [settle.query_offset(name, queue, name) for queue in (1, 3)] == [2, 4]
     group = move.api.get(f"/v1/groups/{name}")
@@ -216,6 +218,49 @@ def test_timers_are_carried_unless_recalled(move, name):
 
     (timer,) = timers_in(move)
     assert (timer["message_id"], timer["due_at"][-5:]) == ("kept", ".250Z")
+
+
+@only_5
+def test_timers_that_cannot_be_read_hold_the_cut_until_skipped(move, name):
+    a, _ = move.brokers
+    a.send(b"-", name, 1, {"UNIQ_KEY": "unseen", "TIMER_DELIVER_MS": now_ms() + 3_600_000})
+    wait_until(lambda: a.extent(TIMERS), "the timer to be stored")
+    a.configure(validateSystemTopicWhenUpdateTopic="false")
+    a.put_topic(TIMERS, 1, perm=2)
+    try:
+        waiting = move.start("--finish")
+        assert any(f"add --skip {TIMERS}" in line for line in waiting.stderr)
+        waiting.kill()
+        assert move.run("--finish", "--skip", TIMERS)["phase"] == "finished"
+    finally:
+        a.put_topic(TIMERS, 1)
+
+
+@only_5
+def test_the_cut_outwaits_verdicts_that_are_kept_in_memory(move):
+    a, _ = move.brokers
+    a.configure(transactionOpMsgMaxSize=4096)
+    try:
+        # Its transactionOpBatchInterval is a day.
+        assert "yet to go 86402 s" in move.refusal("--finish", "--wait", "0")
+    finally:
+        a.configure(transactionOpMsgMaxSize=1)
+
+
+def test_skipping_says_what_it_leaves_behind(move, name):
+    for broker in move.brokers:
+        broker.put(b"read", name, 1)
+        broker.demand(requests.commit_offset(1, name, 1, name))
+    skipping = move.start("--once", "--skip", name, "--skip", "typo")
+    _, notes = skipping.communicate(timeout=LONG_PATIENCE)
+    assert f"--skip '{name}' leaves behind the group and the topic" in notes
+    assert "--skip 'typo' matches no broker, topic or group" in notes
+
+    move.run("--once")
+    assert f"the copy of topic '{name}' has begun" in move.refusal("--once", "--skip", name)
+
+    output, _ = move.start("--finish", "--skip", "broker-b").communicate(timeout=LONG_PATIENCE)
+    assert f"skipped broker: 2, 3. Before its groups (such as '{name}') start" in output
 
 
 def test_transactions_that_are_open_or_given_up_are_carried(move, name):
@@ -307,6 +352,8 @@ def test_it_waits_for_clients_and_finds_late_messages(move, name):
     refusal = move.refusal("--finish", "--wait", "0")
     assert f"consumer group '{name}' is connected, from '10.0.0.7@1'" in refusal
     assert "producer group 'shop' is connected" in refusal
+    assert "producer group" in move.refusal("--finish", "--wait", "0", "--skip", "shop")
+    assert "producer" not in move.refusal("--finish", "--wait", "0", "--ignore-producer", "shop")
     assert "is being imported" in move.api.try_command("migrate", "forget", "--yes").stderr
 
     b.demand(Frame(UNREGISTER, client))
