@@ -42,7 +42,7 @@ class Client final : public node::Peer {
   void NotifyMembersChanged(std::string_view /*group*/) override {}
   bool CheckTransaction(const wire::Message& half, int32_t check_number) override;
 
-  wire::Heartbeat::Consumer& ConsumerOf(const std::string& group, bool pushes);
+  wire::Heartbeat::Consumer& ConsumerOf(const std::string& name, bool pushes);
   // Returns whether that is news.
   bool Subscribe(wire::Heartbeat::Consumer& consumer, wire::Subscription subscription) const;
   Status Announce();

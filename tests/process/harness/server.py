@@ -26,8 +26,9 @@ RUN_TIME_FAILURE = 1
 BAD_SETTINGS = 2
 
 # Runs side by side start far apart, or they would race for each port.
+_FIRST_OFFSET = int(os.environ.get("FIRST_PORT_OFFSET", "5000"))
 _PORT_OFFSETS = itertools.islice(
-    itertools.cycle(range(5000, 8000, 5)), os.getpid() * 97 % 600, None
+    itertools.cycle(range(_FIRST_OFFSET, _FIRST_OFFSET + 3000, 5)), os.getpid() * 97 % 600, None
 )
 
 
