@@ -78,6 +78,7 @@ void Services::Accept(std::unique_ptr<net::Socket> socket) {
 void Services::Tick() {
   watcher_.Tick();
   callbacks_.Tick();
+  if (grpc_) grpc_->Tick();
 }
 
 void Services::Sweep() {
@@ -88,8 +89,12 @@ void Services::Sweep() {
 
 void Services::Drain(Task done) {
   StopRelays([this, done = std::move(done)] {
-    premises_.streams.Freeze();
-    done();
+    if (!grpc_) return;
+    // Its replies come back as input, so they must be through before the freeze.
+    grpc_->Drain([this, done] {
+      premises_.streams.Freeze();
+      done();
+    });
   });
 }
 

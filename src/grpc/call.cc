@@ -19,11 +19,14 @@ void Call::Finish(const Outcome<>& outcome) {
 
 void Call::Send(std::vector<std::string> messages, Order::Then then) {
   if (ended()) return;
+  if (then == Order::Then::kFinish) answered_ = true;
   size_t bytes = unsent_bytes_;
   for (const std::string& each : messages) bytes += each.size();
   connection_->CountUnsent(unsent_bytes_, bytes);
   auto give = [self = shared_from_this(), order = Order{id_, std::move(messages), then}]() mutable {
-    if (!self->ended()) self->connection_->service().Give(std::move(order));
+    if (self->ended()) return;
+    if (order.then == Order::Then::kFinish) self->answer_left_ = true;
+    self->connection_->service().Give(std::move(order));
   };
   timing == Timing::kAtOnce ? give() : node_.ledger.gate().After(std::move(give));
 }

@@ -41,6 +41,9 @@ class Call : public std::enable_shared_from_this<Call> {
   void End();
 
   [[nodiscard]] bool ended() const { return ended_ || connection_->closed(); }
+  // Whether its last reply has been made, and whether grpc++ has been given that.
+  [[nodiscard]] bool answered() const { return answered_; }
+  [[nodiscard]] bool answer_left() const { return answer_left_; }
   [[nodiscard]] Connection& connection() const { return *connection_; }
   [[nodiscard]] node::Node& node() const { return node_; }
   // Each requires that it has not ended.
@@ -58,6 +61,8 @@ class Call : public std::enable_shared_from_this<Call> {
   node::Node& node_;
   CallId id_;
   bool ended_ = false;
+  bool answered_ = false;
+  bool answer_left_ = false;
   size_t kept_bytes_ = 0;
   size_t unsent_bytes_ = 0;
 };

@@ -4,7 +4,6 @@
 #include "grpc/transaction_id.h"
 #include "grpc/values.h"
 #include "wire/codes.h"
-#include "wire/properties.h"
 
 namespace settle::grpc {
 
@@ -27,10 +26,12 @@ Status Client::OnSettings(Call& telemetry, const v2::Settings& settings) {
   language_ = settings.user_agent().language();
   wants_order_ = settings.subscription().fifo();
 
-  std::vector<std::string>& topics = heartbeat_.producer_groups;
-  for (const v2::Resource& topic : settings.publishing().topics()) topics.push_back(topic.name());
-  std::ranges::sort(topics);
-  topics.erase(std::ranges::unique(topics).begin(), topics.end());
+  std::vector<std::string>& groups = heartbeat_.producer_groups;
+  for (const v2::Resource& topic : settings.publishing().topics()) {
+    groups.push_back(ProducerGroupFor(topic.name()));
+  }
+  std::ranges::sort(groups);
+  groups.erase(std::ranges::unique(groups).begin(), groups.end());
 
   if (!settings.has_subscription()) return Announce();
   wire::Heartbeat::Consumer& consumer =
@@ -59,9 +60,10 @@ void Client::OnReceive(const std::string& group, wire::Subscription subscription
 }
 
 void Client::OnTransaction(const std::string& topic) {
-  std::vector<std::string>& topics = heartbeat_.producer_groups;
-  if (std::ranges::find(topics, topic) != topics.end()) return;
-  topics.push_back(topic);
+  const auto [name, news] = transacts_in_.insert(ProducerGroupFor(topic));
+  std::vector<std::string>& groups = heartbeat_.producer_groups;
+  if (!news || std::ranges::find(groups, *name) != groups.end()) return;
+  groups.push_back(*name);
   std::ignore = Announce();
 }
 
@@ -126,11 +128,8 @@ node::Peer::Description Client::Describe() const {
 }
 
 bool Client::CheckTransaction(const wire::Message& half, int32_t /*check_number*/) {
-  // A classic producer's group may happen to have the name of one of our topics.
-  const bool ours =
-      wire::FindProperty(half.properties, wire::property::kProducerGroup) == half.topic;
   const auto caller = broker::Caller::Named(node_.ledger.state(), user_);
-  if (!ours || telemetry_.expired() || !connection_.HasRoomForReply() ||
+  if (telemetry_.expired() || !connection_.HasRoomForReply() ||
       !caller.May(broker::Right::Kind::kSend, half.topic)) {
     return false;
   }
@@ -140,7 +139,9 @@ bool Client::CheckTransaction(const wire::Message& half, int32_t /*check_number*
   auto& check = *command.mutable_recover_orphaned_transaction();
   ShowMessage(half, topic, *check.mutable_message());
   check.set_transaction_id(TransactionId{half.position, broker::StampOf(half)}.ToText());
-  return Tell(command.SerializeAsString(), Order::Then::kWait);
+  // One that has only named the topic may have no checker, so it must not use up the checks.
+  return Tell(command.SerializeAsString(), Order::Then::kWait) &&
+         transacts_in_.contains(ProducerGroupFor(half.topic));
 }
 
 }  // namespace settle::grpc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "grpc/call.h"
@@ -25,6 +26,7 @@ class Client final : public node::Peer {
   void Answer(std::string command);
 
   void OnReceive(const std::string& group, wire::Subscription subscription, bool pushes);
+  // It has sent one there, or decided one, and so has a checker.
   void OnTransaction(const std::string& topic);
   Status OnHeartbeat();
 
@@ -34,6 +36,8 @@ class Client final : public node::Peer {
   // Empty unless it is a consumer.
   [[nodiscard]] std::string_view group() const;
   [[nodiscard]] bool wants_order() const { return wants_order_; }
+  // Expires when the client has gone.
+  [[nodiscard]] std::weak_ptr<void> presence() const { return presence_; }
 
  private:
   [[nodiscard]] Description Describe() const override;
@@ -54,6 +58,8 @@ class Client final : public node::Peer {
   wire::Heartbeat heartbeat_;
   MonoTime heard_at_;
   size_t charge_ = 0;
+  std::set<std::string, std::less<>> transacts_in_;  // Some of its producer groups.
+  std::shared_ptr<void> presence_ = std::make_shared<bool>();
 
   std::weak_ptr<Call> telemetry_;
   std::string user_;  // Of that stream.

@@ -89,7 +89,8 @@ Status Connection::OpenLink(std::string_view input) {
   }
   SETTLE_ASSIGN(std::unique_ptr<net::Socket> socket, service_.Admit(*this));
   link_ = std::make_shared<Link>(std::move(socket), *this);
-  sentry_.emplace(service_.shares(), static_cast<Outlets&>(*this));
+  sentry_.emplace(service_.shares(/*anonymous=*/true), static_cast<Outlets&>(*this));
+  NoteIfAnonymous();
   streams_.Add(link_);
   ToEngine(kPreface);
   return {};
@@ -111,7 +112,7 @@ void Connection::Serve(std::shared_ptr<Call> call) {
 void Connection::ServeWaiting() {
   for (; !waiting_calls_.empty(); waiting_calls_.pop_front()) {
     Call& call = *waiting_calls_.front();
-    if (call.ended() || Dispatch(call)) continue;
+    if (call.ended() || service_.draining() || Dispatch(call)) continue;
     // Reading no further slows the client down.
     Pause();
     return service_.node().ledger.WhenRoom([self = shared()] { self->ServeWaiting(); });
@@ -161,7 +162,10 @@ void Connection::NoteUser(std::string_view name) {
 }
 
 void Connection::NoteIfAnonymous() {
-  if (open()) SetAnonymous(users_.empty() && !service_.node().ledger.state().users.empty());
+  if (!open()) return;
+  const bool anonymous = users_.empty() && !service_.node().ledger.state().users.empty();
+  SetAnonymous(anonymous);
+  if (sentry_) sentry_->DrawOn(service_.shares(anonymous));
 }
 
 const HmacSha1& Connection::KeyFor(std::string_view secret) {

@@ -28,6 +28,13 @@ std::vector<Duration> WaitsOf(const broker::GroupConfig& group) {
   return waits;
 }
 
+// Some clients cut the wait short, and none knows to skip the last.
+Duration WaitAfterFailure(const broker::GroupConfig& group, int32_t failures, Duration asked) {
+  if (failures >= group.max_retries) return 0ms;
+  const std::vector<Duration> waits = WaitsOf(group);
+  return std::max(asked, waits[std::min<size_t>(failures, waits.size() - 1)]);
+}
+
 // Programs look for these words.
 Outcome<Duration> InvisibleTimeOf(const v2::Time& asked, Duration least) {
   const Duration time = DurationOf(asked);

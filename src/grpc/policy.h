@@ -22,4 +22,7 @@ std::vector<Duration> WaitsOf(const broker::GroupConfig& group);
 
 Outcome<Duration> InvisibleTimeOf(const v2::Time& asked, Duration least);
 
+// How long a message waits when it fails again after that many failures.
+Duration WaitAfterFailure(const broker::GroupConfig& group, int32_t failures, Duration asked);
+
 }  // namespace settle::grpc

@@ -39,13 +39,6 @@ auto DecideOn(Call& call, const Request& request, std::string_view handle, Decid
   }));
 }
 
-// A push consumer has failed. Some clients cut the wait short, and none knows to skip the last.
-Duration WaitAfterFailure(const broker::GroupConfig& group, int32_t failures, Duration asked) {
-  if (failures >= group.max_retries) return 0ms;
-  const std::vector<Duration> waits = WaitsOf(group);
-  return std::max(asked, waits[std::min<size_t>(failures, waits.size() - 1)]);
-}
-
 }  // namespace
 
 Outcome<> HandleAck(Call& call, v2::AckMessageRequest& request) {
@@ -99,6 +92,10 @@ Outcome<> HandleDeadLetter(Call& call, v2::ForwardMessageToDeadLetterQueueReques
   const auto give_up = [&call](const auto& decision, const auto& group, broker::Receipt receipt) {
     call.renewals().Forget(group.id, receipt);
     if (broker::IsLeased(group, receipt)) return broker::GiveUp(decision, group, receipt);
+    // Without order, a group is also past a message that is on its way back.
+    if (!ReadsInOrder(call, group.config)) {
+      return Status(Fail(Code::kConflict, "its lease has ended, so it cannot be parked"));
+    }
     // Clients hold up their queue and repeat this until it succeeds. So it does, however late, once
     // the group is past the message.
     receipt.until = WallTime::max();

@@ -9,12 +9,27 @@
 namespace settle::grpc {
 namespace {
 
+// For messages that their client would not or could not take. It may never be able to.
+void GiveBackRefused(node::Ledger& ledger, GroupId id, std::vector<broker::Receipt> receipts) {
+  ledger.DecideWhenRoom([id, receipts = std::move(receipts)](const broker::Decision& decision) {
+    const broker::Group* group = decision.state.groups.Find(id);
+    if (group == nullptr) return;
+    for (const broker::Receipt& receipt : receipts) {
+      const broker::Lease* lease = broker::FindLease(*group, receipt);
+      if (lease == nullptr) continue;
+      const Duration wait = WaitAfterFailure(group->config, lease->failures, 0ms);
+      std::ignore = broker::GiveBack(decision, *group, receipt, wait, /*failed=*/true);
+    }
+  });
+}
+
 // A reply is a status, then each message, then the time.
 struct ReceiveReply {
   v2::Resource topic;
   GroupId group{};
   Duration lease{};
   bool renewed = false;
+  std::weak_ptr<void> client;
 
   void Send(Call& call, const node::Received& received) const;
   void Watch(Call& call, std::vector<broker::Receipt> receipts) const;
@@ -34,7 +49,7 @@ void ReceiveReply::Send(Call& call, const node::Received& received) const {
     for (const wire::Message& message : part.messages) {
       const broker::Receipt receipt{part.queue, message.offset, received.issued_at,
                                     received.issued_at + lease};
-      if (bytes >= kEnoughBytes || call.ended()) {
+      if (bytes >= kEnoughBytes || call.ended() || client.expired()) {
         unsent.push_back(receipt);
         continue;
       }
@@ -61,8 +76,11 @@ void ReceiveReply::Watch(Call& call, std::vector<broker::Receipt> receipts) cons
   if (renewed) {
     for (const auto& receipt : receipts) call.renewals().Keep(group, call.head.client_id, receipt);
   }
-  call.on_cancelled = [&ledger = call.node().ledger, id = group, receipts = std::move(receipts)] {
-    node::GiveBackUnsent(ledger, id, receipts);
+  call.on_cancelled = [&call, &renewals = call.renewals(), id = group,
+                       receipts = std::move(receipts)] {
+    for (const auto& receipt : receipts) renewals.Forget(id, receipt);
+    const bool refused = call.answer_left() && !call.ended();
+    (refused ? GiveBackRefused : node::GiveBackUnsent)(call.node().ledger, id, receipts);
   };
 }
 
@@ -91,11 +109,16 @@ Outcome<> HandleReceive(Call& call, v2::ReceiveMessageRequest& request) {
   SETTLE_ASSIGN(const node::Seat seat,
                 node::UseSeat(node.ledger, request.group().name(), topic.name(), 0));
   SETTLE_TRY(node::StartReceiving(node.ledger, node.offsets, seat, /*from_oldest=*/false));
-  terms.ordered = ReadsInOrder(call, seat.group.config);
-  const ReceiveReply reply{topic, seat.group.id, terms.time, request.auto_renew()};
+  const ReceiveReply reply{topic, seat.group.id, terms.time, request.auto_renew(),
+                           call.client().presence()};
   // A simple consumer names each queue of the route in turn, but means any.
   const int32_t queue = request.message_queue().id();
-  const bool assigned = terms.ordered && request.auto_renew() && queue >= 0;
+  const bool assigned = request.auto_renew() && queue >= 0;
+  // Only a FIFO consumer is assigned single queues. On a new connection its settings may come late.
+  terms.ordered = assigned || ReadsInOrder(call, seat.group.config);
+  const auto withdrawn = [&call, client = reply.client] {
+    return call.ended() || client.expired() || call.connection().service().draining();
+  };
 
   const std::shared_ptr<Call> later =
       call.Defer(call.message.size() + broker::FilterFootprint(wanted.expression));
@@ -106,7 +129,7 @@ Outcome<> HandleReceive(Call& call, v2::ReceiveMessageRequest& request) {
                                .max_messages = std::min(request.batch_size(), kMostReceived),
                                .terms = std::move(terms),
                                .wait = WaitOf(call, request),
-                               .withdrawn = [&call] { return call.ended(); }};
+                               .withdrawn = withdrawn};
   call.client().OnReceive(request.group().name(), std::move(wanted), request.auto_renew());
   node.leases.Receive(call.connection(), std::move(receive),
                       [later, reply](const Result<node::Received>& received) {

@@ -5,6 +5,7 @@
 #include "broker/rules.h"
 #include "broker/sent_properties.h"
 #include "grpc/kinds.h"
+#include "grpc/transaction_id.h"
 #include "grpc/values.h"
 #include "wire/compression.h"
 #include "wire/users_properties.h"
@@ -56,7 +57,8 @@ Outcome<> AddWaits(std::string& properties, const v2::Message& message, WallTime
   }
   if (system.message_type() != v2::TRANSACTION) return {};
   wire::AppendProperty(properties, property::kTransactional, "true");
-  wire::AppendProperty(properties, property::kProducerGroup, message.topic().name());
+  wire::AppendProperty(properties, property::kProducerGroup,
+                       ProducerGroupFor(message.topic().name()));
   if (system.has_orphaned_transaction_recovery_duration()) {
     const Duration wait = DurationOf(system.orphaned_transaction_recovery_duration());
     wire::AppendProperty(properties, property::kFirstCheckSeconds, std::to_string(wait / 1s));

@@ -60,6 +60,7 @@ void Sentry::OnData(Streams::iterator stream, std::string_view data) {
     data.remove_prefix(size);
     watched.missing -= size;
     if (!watched.share || watched.waiting()) SetHeld(watched, watched.held + size);
+    if (watched.missing == 0) watched.OnWholeMessage();
     // It may be a long poll, and keep its share for long.
     if (watched.missing == 0 && watched.share && watched.share->bytes() <= kSmallRequestBytes) {
       EndShare(watched);
@@ -82,7 +83,7 @@ bool Sentry::OnPrefix(Streams::iterator stream) {
   }
   EndShare(watched);
   watched.missing = size;
-  watched.age = 0;
+  if (size == 0) watched.OnWholeMessage();
   if (kPrefixBytes + size <= kWindowBytes) return true;
   watched.share.emplace(shares_, size, [this, stream] {
     if (const uint32_t window = std::exchange(stream->second.withheld, 0); window > 0) {
@@ -132,14 +133,14 @@ Status Sentry::Sweep() {
   for (auto next = streams_.begin(); next != streams_.end();) {
     const auto stream = next++;
     Watched& watched = stream->second;
-    if (watched.missing == 0 || watched.waiting()) continue;
+    if (!watched.unfinished() || watched.waiting()) continue;
     uses_share = uses_share || watched.share;
     if (++watched.age <= kMostSweepsForRequest) continue;
     if (header_bytes_) return Fail(Code::kForbidden, "it sent its headers too slowly");
     Refuse(stream, Excuse::kTooSlow, "the request took over a minute to arrive");
   }
   const bool slow = std::exchange(recent_data_, 0) < kSmallRequestBytes;
-  slow_sweeps_ = slow && uses_share && shares_.contended() ? slow_sweeps_ + 1 : 0;
+  slow_sweeps_ = slow && uses_share && shares_.within()->contended() ? slow_sweeps_ + 1 : 0;
   if (slow_sweeps_ <= kMostSlowSweeps) return {};
   return Fail(Code::kForbidden, "it sent a large request too slowly while others waited");
 }

@@ -6,6 +6,7 @@
 
 #include "base/result.h"
 #include "grpc/frame.h"
+#include "grpc/limits.h"
 #include "grpc/shares.h"
 
 namespace settle::grpc {
@@ -27,7 +28,11 @@ class Sentry {
   // The default, which grpc++ leaves as it is.
   static constexpr size_t kMaxClientFrameBytes = Frame::kHeadBytes + 16'384;
 
-  Sentry(Shares& shares, Outlets& outlets) : shares_(shares), outlets_(outlets) {}
+  Sentry(Shares& shares, Outlets& outlets)
+      : shares_(kMaxRequestBytes, &shares), outlets_(outlets) {}
+
+  // Where later requests get their shares.
+  void DrawOn(Shares& shares) { shares_.MoveWithin(shares); }
 
   // Each takes exactly one frame. After a failure the connection must be closed.
   Status FromClient(std::string_view bytes);
@@ -48,8 +53,14 @@ class Sentry {
     std::optional<Shares::Share> share;
     uint32_t withheld = 0;  // Of its window.
     int age = 0;            // Of the unfinished message, in sweeps.
+    bool has_message = false;
     bool answered = false;
 
+    [[nodiscard]] bool unfinished() const { return !has_message || missing > 0 || !prefix.empty(); }
+    void OnWholeMessage() {
+      has_message = true;
+      age = 0;
+    }
     [[nodiscard]] bool waiting() const { return share && !share->granted(); }
   };
   using Streams = std::map<uint32_t, Watched>;
@@ -66,7 +77,7 @@ class Sentry {
   void Refuse(Streams::iterator stream, Excuse excuse, std::string_view why);
   void Forget(Streams::iterator stream);
 
-  Shares& shares_;
+  Shares shares_;  // The most that one connection can have of them.
   Outlets& outlets_;
   Streams streams_;
   uint32_t last_stream_ = 0;

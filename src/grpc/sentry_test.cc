@@ -74,6 +74,40 @@ TEST_F(SentryTest, CountsWhatAClientSendsWithoutItsShare) {
   EXPECT_EQ(second.sentry.bytes_held(), first.sentry.bytes_held() + 10'000);
 }
 
+TEST_F(SentryTest, ACallWithNoWholeMessageGetsAMinute) {
+  for (const std::string& data : {std::string(), std::string(4, '\0'), MessagePrefix(0) + '\0'}) {
+    Watcher idle(shares);
+    idle.Begin(1, 1);
+    idle.Send(1, "x");
+    ASSERT_TRUE(idle.sentry.FromClient(HeadersFrame(3, "Telemetry")));
+    idle.Send(3, data);
+    for (int sweep = 0; sweep <= 60; ++sweep) ASSERT_TRUE(idle.sentry.Sweep());
+    EXPECT_THAT(idle.to_engine, HasSubstr(NumberFrame(Frame::Type::kReset, 3, 8)));
+    EXPECT_THAT(idle.to_engine, Not(HasSubstr(NumberFrame(Frame::Type::kReset, 1, 8))));
+  }
+}
+
+TEST(Shares, NoConnectionTakesThemAllAndNorDoStrangers) {
+  Shares all(kSharedRequestBytes);
+  Shares for_strangers(kMaxRequestBytes, &all);
+  Watcher greedy(all);
+  Watcher stranger(for_strangers);
+  Watcher late_stranger(for_strangers);
+  Watcher honest(all);
+  for (Watcher* each : {&greedy, &stranger, &late_stranger, &honest}) {
+    for (const uint32_t stream : {1, 3, 5, 7}) {
+      each->Begin(stream, kMaxRequestBytes);
+      each->sentry.FromEngine(Window(stream, 500));
+    }
+    EXPECT_EQ(each->to_client, each == &late_stranger ? "" : Window(1, 500));
+  }
+
+  greedy.Answer(1);
+  stranger.Answer(1);
+  EXPECT_TRUE(greedy.to_client.ends_with(Window(3, 500)));
+  EXPECT_EQ(late_stranger.to_client, Window(1, 500));
+}
+
 TEST_F(SentryTest, AStalledRequestGetsAMinuteOrSecondsIfOthersWait) {
   first.Begin(1, kMaxRequestBytes);
   for (int sweep = 0; sweep < 60; ++sweep) ASSERT_TRUE(first.sentry.Sweep());

@@ -1,5 +1,6 @@
 #include "grpc/service.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "grpc/call.h"
@@ -21,6 +22,23 @@ Service::~Service() {
 void Service::Sweep() {
   for (Connection* connection : std::views::keys(connections_)) connection->Review();
   renewals_.Sweep();
+}
+
+void Service::Drain(Task done) {
+  constexpr Duration kLongestWait = 750ms;  // Half of what a leader allows for all draining.
+  drain_ = Draining{std::move(done), node_.ledger.clock().Mono() + kLongestWait};
+  if (by_descriptor_.empty()) std::exchange(drain_->done, nullptr)();
+}
+
+void Service::Tick() {
+  if (!drain_ || !drain_->done) return;
+  const bool owes = std::ranges::any_of(
+      calls_, [](const auto& entry) { return entry.second->answered() && !entry.second->ended(); });
+  drain_->quiet_ticks = owes ? 0 : drain_->quiet_ticks + 1;
+  // A reply that grpc++ has written needs some turns more to cross the socket pair.
+  if (drain_->quiet_ticks > 1 || node_.ledger.clock().Mono() >= drain_->deadline) {
+    std::exchange(drain_->done, nullptr)();
+  }
 }
 
 Result<std::unique_ptr<net::Socket>> Service::Admit(Connection& connection) {

@@ -36,6 +36,12 @@ class Service {
   // Call it once a second.
   void Sweep();
 
+  // Serves no more calls, and runs `done` once those that it has served have had their replies, or
+  // have had long enough. Their clients would otherwise repeat what has been done.
+  void Drain(Task done);
+  // Call it every node::Node::kTickPeriod.
+  void Tick();
+
   // Gives the connection a way to grpc++, and its calls from then on.
   Result<std::unique_ptr<net::Socket>> Admit(Connection& connection);
   void Add(Connection& connection) { connections_.emplace(&connection, -1); }
@@ -43,15 +49,22 @@ class Service {
 
   void Give(Order order) { engine_->Give(std::move(order)); }
 
+  [[nodiscard]] bool draining() const { return drain_.has_value(); }
   [[nodiscard]] size_t connections() const { return by_descriptor_.size(); }
   [[nodiscard]] size_t calls() const { return calls_.size(); }
 
   [[nodiscard]] node::Node& node() { return node_; }
   [[nodiscard]] node::Renewals& renewals() { return renewals_; }
-  [[nodiscard]] Shares& shares() { return shares_; }
+  [[nodiscard]] Shares& shares(bool anonymous) { return anonymous ? strangers_shares_ : shares_; }
   [[nodiscard]] const Options& options() const { return options_; }
 
  private:
+  struct Draining {
+    Task done;
+    MonoTime deadline;
+    int quiet_ticks = 0;
+  };
+
   void OnEvent(Event& event);
 
   node::Node& node_;
@@ -59,6 +72,8 @@ class Service {
   Options options_;
   node::Renewals renewals_;
   Shares shares_{kSharedRequestBytes};
+  Shares strangers_shares_{kMaxRequestBytes, &shares_};
+  std::optional<Draining> drain_;
   std::map<Connection*, int> connections_;  // With the engine's descriptor, once it has one.
   HashMap<int, Connection*> by_descriptor_;
   HashMap<CallId, std::shared_ptr<Call>> calls_;

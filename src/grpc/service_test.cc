@@ -49,6 +49,7 @@ class ServiceTest : public node::NodeTest {
     v2::ReceiveMessageRequest request;
     request.mutable_group()->set_name("billing");
     request.mutable_message_queue()->mutable_topic()->set_name("orders");
+    request.mutable_message_queue()->set_id(-1);
     request.set_batch_size(1);
     request.set_auto_renew(true);
     Start("ReceiveMessage", request);
@@ -87,6 +88,59 @@ TEST_F(ServiceTest, ASendIsNotAnsweredUntilItIsOnDisk) {
 
   machine.disk_stalled = false;
   EXPECT_TRUE(Hears("the id"));
+}
+
+TEST_F(ServiceTest, DrainingAnswersWhatWasStoredAndStoresNoMore) {
+  machine.disk_stalled = true;
+  const Position before = machine.state().last_message;
+  StartSend();
+  ASSERT_TRUE(RunUntil([&] { return machine.state().last_message != before; }));
+  const Position stored = machine.state().last_message;
+
+  bool drained = false;
+  service->Drain([&drained] { drained = true; });
+  StartSend();
+  ASSERT_TRUE(RunUntil([this] { return service->calls() == 2; }));
+  for (int tick = 0; tick < 5; ++tick) service->Tick();
+  EXPECT_FALSE(drained);
+
+  machine.disk_stalled = false;
+  EXPECT_TRUE(Hears("the id"));
+  EXPECT_TRUE(RunUntil([&] {
+    service->Tick();
+    return drained;
+  }));
+  EXPECT_EQ(machine.state().last_message, stored);
+}
+
+TEST_F(ServiceTest, AReceiverThatClosesDuringTheReadKeepsNoLease) {
+  struct Leaver final : node::Peer {
+    using Peer::DropTurns;
+    [[nodiscard]] bool HasRoomForReply() const override { return true; }
+    void NotifyMembersChanged(std::string_view /*group*/) override {}
+    bool CheckTransaction(const wire::Message& /*half*/, int32_t /*number*/) override {
+      return false;
+    }
+  } leaver;
+  Send("paid");
+  machine.RunUntilIdle();
+  node::Node& node = machine.node();
+  const auto seat = node::UseSeat(node.ledger, "billing", "orders", 0);
+  ASSERT_TRUE(seat && node::StartReceiving(node.ledger, node.offsets, *seat, /*from_oldest=*/true));
+  // This is asked just before each read.
+  const auto close = [&leaver] {
+    leaver.DropTurns();
+    return false;
+  };
+
+  node.leases.Receive(
+      leaver,
+      {.group = seat->group.id, .topic = seat->topic.id, .terms = {.time = 1h}, .withdrawn = close},
+      [](const Result<node::Received>&) {});
+  machine.RunUntilIdle();
+
+  EXPECT_TRUE(leaver.closed());
+  EXPECT_TRUE(machine.state().groups.Find("billing")->leases.empty());
 }
 
 TEST_F(ServiceTest, CanBeDestroyedAndMadeAgainWhileCallsWait) {

@@ -89,10 +89,11 @@ Outcome<> HandleHeartbeat(Call& call, v2::AnyRequest& /*request*/) {
 
 Outcome<> HandleTermination(Call& call, v2::AnyRequest& /*request*/) {
   const broker::Group* group = call.node().ledger.state().groups.Find(call.client().group());
+  // First, so that its own polls take nothing that it gives back.
+  call.connection().ForgetClient(call.head.client_id);
   if (group != nullptr && call.caller.May(broker::Right::Kind::kGroup, group->config.name)) {
     call.renewals().GiveBackAll(group->id, call.head.client_id);
   }
-  call.connection().ForgetClient(call.head.client_id);
   call.Finish({});
   return {};
 }

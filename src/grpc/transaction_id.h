@@ -10,6 +10,11 @@
 
 namespace settle::grpc {
 
+// These producers have no group, so each topic stands for one. No classic group can have a colon.
+inline std::string ProducerGroupFor(std::string_view topic) {
+  return fmt::format("grpc:{}", topic);
+}
+
 // What a producer hands back with its verdict. See broker::StampOf().
 struct TransactionId {
   Position half{};

@@ -1,5 +1,6 @@
 // What a producer can still say about a message that waits.
 #include "broker/recall_handle.h"
+#include "grpc/client.h"
 #include "grpc/handlers.h"
 #include "grpc/transaction_id.h"
 #include "grpc/values.h"
@@ -12,6 +13,7 @@ Outcome<> HandleEndTransaction(Call& call, v2::EndTransactionRequest& request) {
     return Refuse(v2::INVALID_TRANSACTION_ID, "{} is not a transaction id",
                   Quoted(request.transaction_id()));
   }
+  call.client().OnTransaction(request.topic().name());
   // The producer does not know yet, and will be asked again.
   if (request.resolution() == v2::EndTransactionRequest::RESOLUTION_UNSPECIFIED) {
     call.Finish({});
@@ -25,7 +27,7 @@ Outcome<> HandleEndTransaction(Call& call, v2::EndTransactionRequest& request) {
   call.node().transactions.End(
       {.half = id->half,
        .stamp = id->stamp,
-       .producer_group = request.topic().name(),
+       .producer_group = ProducerGroupFor(request.topic().name()),
        .commit = request.resolution() == v2::EndTransactionRequest::COMMIT,
        .user = std::string(call.caller.name())},
       [later = call.Defer()](const Status& status) {

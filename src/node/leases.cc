@@ -71,6 +71,17 @@ struct Leases::Job {
 
   [[nodiscard]] bool withdrawn() const { return request.withdrawn && request.withdrawn(); }
   [[nodiscard]] LeaseLines::LineId line() const { return {request.topic, request.group}; }
+
+  [[nodiscard]] std::vector<broker::Receipt> Receipts() const {
+    std::vector<broker::Receipt> receipts;
+    for (const Received::Part& part : received.parts) {
+      for (const wire::Message& message : part.messages) {
+        receipts.push_back({part.queue, message.offset, received.issued_at,
+                            received.issued_at + request.terms.time});
+      }
+    }
+    return receipts;
+  }
 };
 
 void Leases::Receive(Peer& peer, ReceiveRequest request, Done done) {
@@ -118,7 +129,10 @@ void Leases::GoOn(const JobPtr& job) {
   // Even one that will not wait gets some time to pass over messages that it does not want.
   constexpr Duration kSearchTime = 500ms;
   const MonoTime now = ledger_.clock().Mono();
-  if (job->peer.closed()) return;
+  if (job->peer.closed()) {
+    if (job->count > 0) GiveBackUnsent(ledger_, job->request.group, job->Receipts());
+    return;
+  }
   const bool wants_more = !job->stalled && !job->withdrawn() &&
                           job->count < job->request.max_messages &&
                           job->bytes < kMostReceivedBytes && now < job->deadline + kSearchTime;
@@ -188,6 +202,7 @@ void Leases::Read(const JobPtr& job, const store::QueueRange& source) {
 Status Leases::Grant(const broker::Decision& decision, Job& job, const store::QueueRange& source,
                      Result<store::QueuePage> page) {
   const ReceiveRequest& request = job.request;
+  if (job.peer.closed() || job.withdrawn()) return {};
   SETTLE_ASSIGN(const Seat seat, FindAgain(decision.state, request.group, source.queue));
   // The queue may have been trimmed or rewound while it was being read.
   if (broker::NextToLease(decision.state, seat.group, source.queue, request.terms, decision.now) !=

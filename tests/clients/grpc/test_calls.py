@@ -2,12 +2,17 @@
 
 import gzip
 import hashlib
+import json
 import time
 import zlib
+from datetime import datetime
 
 import pytest
+from harness.codes import Request
+from harness.frames import Frame
 from harness.waiting import wait_until
 from rocketmq.grpc_protocol import definition_pb2 as v2
+from support import http2
 from support.clients import bodies
 from support.stub import Stub, name_of
 
@@ -18,6 +23,10 @@ pytestmark = pytest.mark.settle_only("these look inside Settle, or at where it d
 DIALLED = {"scheme": "DOMAIN_NAME", "addresses": [{"host": "mq.example", "port": 18081}]}
 LARGE = b"paid " * 10_000
 MAX_BODY = 4 << 20
+CHECKED_AT_ONCE = {
+    "message_type": "TRANSACTION",
+    "orphaned_transaction_recovery_duration": {"seconds": 0},
+}
 
 
 def attempts(messages):
@@ -202,6 +211,53 @@ def test_a_consumer_that_shuts_down_gives_back_what_it_holds(server, stub, topic
         assert attempts(other.receive()) == [(b"paid", 1)]
 
 
+def test_a_consumer_that_has_shut_down_takes_nothing_by_its_open_poll(stub, api, group):
+    poll = stub.call("ReceiveMessage", **stub.receiving(wait=30, auto_renew=True))
+    wait_until(lambda: api.call("GET", f"/v1/groups/{group}").status == 200, "the poll to arrive")
+
+    stub.call("NotifyClientTermination", group=stub.group)
+    stub.send()
+
+    assert name_of(next(poll).status) == "MESSAGE_NOT_FOUND"
+    assert attempts(stub.receive()) == [(b"paid", 1)]
+
+
+def test_a_reply_that_its_client_refuses_counts_as_a_failure(server, stub, api, group):
+    set_group(api, group, max_retries=0)
+    stub.send(bytes(1 << 20))
+    client = http2.connect(server)
+    poll = stub.request("ReceiveMessage", **stub.receiving(wait=30, auto_renew=True))
+    client.write(http2.call(1, "ReceiveMessage", poll))
+    http2.read_until(client, lambda kind, *_: kind == http2.DATA)
+
+    client.write(http2.reset(1))
+
+    wait_until(lambda: group in [each.get("group") for each in api.parked()], "it to be parked")
+
+
+def test_a_message_that_is_coming_again_is_not_said_to_be_parked(stub):
+    stub.send()
+    (first,) = stub.receive()
+    stub.change(first, 0)
+    stub.receive()
+
+    forwarded = stub.call("ForwardMessageToDeadLetterQueue", **stub.holding(first))
+
+    assert name_of(forwarded.status) == "INVALID_RECEIPT_HANDLE"
+
+
+def test_an_assigned_queue_is_read_in_order_before_the_settings_come(stub, api, topic):
+    api.post("/v1/topics", name=topic, queues=1)
+    stub.try_send(*(stub.message(body, message_group="7") for body in (b"1", b"2")))
+    assigned = {"message_queue": {"topic": stub.topic, "id": 0}, "auto_renew": True}
+
+    (one,) = stub.receive(batch_size=1, **assigned)
+
+    assert name_of(stub.try_receive(**assigned)[0]) == "MESSAGE_NOT_FOUND"
+    stub.ack(one)
+    assert bodies(stub.receive(**assigned)) == [b"2"]
+
+
 def test_a_cancelled_poll_takes_no_message(stub, api, group):
     poll = stub.call("ReceiveMessage", **stub.receiving(wait=30))
     wait_until(lambda: api.call("GET", f"/v1/groups/{group}").status == 200, "the poll to arrive")
@@ -244,17 +300,13 @@ def test_a_consumer_is_told_its_groups_settings(stub, api, group):
 def test_a_transaction_is_checked_and_takes_one_decision_across_a_crash(unstarted, topic, group):
     unstarted.start()
     with Stub(unstarted, topic, group) as stub:
-        sent = stub.send(
-            message_type="TRANSACTION", orphaned_transaction_recovery_duration={"seconds": 0}
-        )
+        sent = stub.send(**CHECKED_AT_ONCE)
         timed = stub.send(b"recalled", delivery_timestamp={"seconds": int(time.time()) + 3600})
     unstarted.kill()
     unstarted.start()
 
     with Stub(unstarted, topic, group) as stub:
-        session = stub.open_session(client_type="PRODUCER", publishing={"topics": [stub.topic]})
-        next(session)
-        check = next(session).recover_orphaned_transaction_command
+        check = next(open_producer(stub))
         assert (check.transaction_id, check.message.body) == (sent.transaction_id, b"paid")
 
         def end(resolution, id_=sent.transaction_id):
@@ -267,6 +319,43 @@ def test_a_transaction_is_checked_and_takes_one_decision_across_a_crash(unstarte
         stub.call("RecallMessage", topic=stub.topic, recall_handle=timed.recall_handle)
         assert unstarted.api().get("/v1/timers") == []
         unstarted.stop()
+
+
+def open_producer(stub):
+    session = stub.open_session(client_type="PRODUCER", publishing={"topics": [stub.topic]})
+    next(session)
+    return (each.recover_orphaned_transaction_command for each in session)
+
+
+def test_a_producer_with_no_transactions_uses_up_no_checks(server, stub, api, topic, group):
+    def time_of(field):
+        (half,) = [each for each in api.get("/v1/transactions") if each["topic"] == topic]
+        return datetime.fromisoformat(half[field]).timestamp()
+
+    sent = stub.send(**CHECKED_AT_ONCE)
+    with Stub(server, topic, group) as plain:
+        assert next(open_producer(plain)).transaction_id == sent.transaction_id
+        # Only a check that counts is followed by the full 30 s.
+        assert time_of("next_check_at") < time.time() + 20
+
+    assert next(open_producer(stub)).transaction_id == sent.transaction_id
+    assert time_of("next_check_at") >= time_of("opened_at") + 30
+
+
+def test_a_classic_group_named_like_the_topic_shares_no_checks(server, stub, topic):
+    classic = server.connect()
+    joining = {"clientID": "classic", "producerDataSet": [{"groupName": topic}]}
+    classic.demand(Frame(Request.HEARTBEAT, body=json.dumps(joining).encode()))
+    half = {"TRAN_MSG": "true", "PGROUP": topic, "CHECK_IMMUNITY_TIME_IN_SECONDS": "0"}
+    checks = open_producer(stub)
+
+    for number in range(8):
+        classic.send(b"classic %d" % number, topic, properties=half, sysFlag=4)
+        stub.send(b"grpc %d" % number, **CHECKED_AT_ONCE)
+
+    assert {next(checks).message.body[:4] for _ in range(8)} == {b"grpc"}
+    wait_until(lambda: classic.send(b"x", topic) and len(classic.server_requests) >= 8, "checks")
+    assert not any(b"grpc" in each.body for each in classic.server_requests)
 
 
 def test_what_is_not_served_says_so(stub):

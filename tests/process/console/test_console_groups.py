@@ -78,10 +78,10 @@ def test_a_group_is_created_moved_enabled_and_deleted(api, console):
     expect(console.figure("Lag")).to_have_text("2")
     expect(console.panel("Diagnosis")).to_contain_text("No members")
 
-    console.act("Change", {"enabled": False, "max_retries": 3})
+    console.act("Change", {"enabled": False, "fifo": True, "max_retries": 3})
     console.act("Enable the group", {"note": "mended"})
     group = api.get(f"/v1/groups/{GROUP}")
-    assert (group["enabled"], group["max_retries"]) == (True, 3)
+    assert (group["enabled"], group["fifo"], group["max_retries"]) == (True, True, 3)
     assert group["attributes"] == {"retry.schedule": "1s 5s"}
     assert api.list("/v1/audit")[-1]["note"] == "mended"
 

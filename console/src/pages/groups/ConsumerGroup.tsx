@@ -120,6 +120,7 @@ function Details({ group }: { group: Group }) {
               ],
               ["Enabled", yesNo(group.enabled)],
               ["May broadcast", yesNo(group.may_broadcast)],
+              ["FIFO", yesNo(group.fifo)],
               ["Most retries", number(group.max_retries)],
               attributesFact(group.attributes),
             ]}

@@ -27,6 +27,7 @@ function Settings({ group }: { group?: Group }) {
           label="May broadcast"
           defaultChecked={group?.may_broadcast ?? true}
         />
+        <Checkbox name="fifo" label="FIFO" defaultChecked={group?.fifo ?? false} />
       </Row>
       <TextInput
         type="number"
@@ -44,6 +45,7 @@ function settingsIn(form: Entries, group?: Group) {
   const settings = {
     enabled: form.flag("enabled"),
     may_broadcast: form.flag("may_broadcast"),
+    fifo: form.flag("fifo"),
     max_retries: form.number("max_retries"),
   };
   return {
