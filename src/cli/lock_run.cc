@@ -75,8 +75,8 @@ std::optional<WardenReport> Supervise(const Lock& lock, Duration ttl) {
       ::shutdown(warden_channel, SHUT_WR);
     }
   };
+  PassOnSignals();  // First, since the next starts the command.
   extend();
-  PassOnSignals();
   pollfd news{warden_channel, POLLIN};
   while (::poll(&news, 1, std::min<Duration>(ttl / 20, 100ms).count()) <= 0) extend();
 

@@ -43,7 +43,7 @@ class Warden {
 
   void Run() {
     if (!TakeOrder()) return;
-    Start();
+    if (!status_) Start();
     while (!status_ && clock_.Mono() < order_.stop_at && AwaitNews()) Reap();
     const bool stopped = !status_;
     // What a command leaves running on purpose, it may. What an interrupted one leaves is its work.
@@ -58,6 +58,8 @@ class Warden {
     if (::recv(channel_, &order, sizeof order, 0) != sizeof order) return false;
     if (order.signal == 0) {
       order_ = order;
+    } else if (child_ == 0) {
+      status_ = kExitBySignal + order.signal;
     } else {
       if (order.signal == SIGINT || order.signal == SIGTERM) interrupted_ = true;
       ::kill(child_, order.signal);

@@ -134,7 +134,8 @@ Result<json::value> Etcd::Call(std::string_view path, const json::object& body) 
   http_client::Request request{.method = "POST",
                                .url = fmt::format("{}/v3/{}", options_.urls[url_], path),
                                .body = json::serialize(body),
-                               .timeout = timeout_,
+                               // etcd checks a password slowly, on purpose.
+                               .timeout = path.starts_with("auth/") ? 5 * timeout_ : timeout_,
                                .harmless_to_repeat = true};
   if (!token_.empty()) request.headers.push_back({"Authorization", token_});
   SETTLE_ASSIGN(const http_client::Reply reply, client_.Send(std::move(request)));
