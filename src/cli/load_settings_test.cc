@@ -135,11 +135,11 @@ TEST_F(Loading, OnlyLoopbackNeedsNoOptOut) {
 }
 
 TEST_F(Loading, TheOffsetKeepsEveryPortInRange) {
-  for (const char* offset : {"-8080", "54624"}) {
+  for (const char* offset : {"-8080", "54623"}) {
     EXPECT_EQ(Complaint({{"--port-offset", offset}}), "accepted");
   }
-  for (const char* offset : {"-8081", "54625", "1e3", ""}) {
-    EXPECT_THAT(Complaint({{"--port-offset", offset}}), HasSubstr("from -8080 to 54624"));
+  for (const char* offset : {"-8081", "54624", "1e3", ""}) {
+    EXPECT_THAT(Complaint({{"--port-offset", offset}}), HasSubstr("from -8080 to 54623"));
   }
 }
 
