@@ -23,7 +23,8 @@ include(cmake/Install.cmake)
 
 # Each room may use only the rooms that it names.
 settle_room(base USES tl::expected fmt::fmt Boost::headers Threads::Threads
-            PRIVATE spdlog::spdlog OpenSSL::Crypto PkgConfig::isal PkgConfig::xxhash)
+            PRIVATE spdlog::spdlog simdjson::simdjson OpenSSL::Crypto PkgConfig::isal
+                    PkgConfig::xxhash)
 target_include_directories(settle_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(settle_base PUBLIC cxx_std_20)
 settle_room(wire USES settle_base Boost::json

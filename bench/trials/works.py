@@ -1,5 +1,6 @@
 """The kinds of work in the wide tables: each feature, through each interface that has it."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,7 +20,6 @@ from trials.security import secure
 # Each is about a second's work at 1 KiB.
 LONG_BACKLOG = 200_000
 SHORT_BACKLOG = 50_000
-COMMAND_LINES = 1_000
 MOST_QUEUES_IN_A_TOPIC = 1000
 # Each counts as two, and Settle allows 10,000 by default.
 MOST_GRPC_CONNECTIONS = 4_500
@@ -122,11 +122,15 @@ def relaying(engine: Engine) -> Work:
 
 
 def command_sends(cell: Cell) -> Sample:
-    count = cell.case.backlog(COMMAND_LINES)
+    count = cell.case.backlog(LONG_BACKLOG)
     lines = cell.server.folder / "lines"
     lines.write_text(f"{'x' * cell.case.body_bytes}\n" * count)
     sending = _command(cell, f'"$@" <"{lines}"', "send", "--lines", "--json")
-    return _timed(cell, count, lambda: len(output_of(sending).splitlines()))
+
+    def count_sent() -> int:
+        return sum(json.loads(line)["count"] for line in output_of(sending).splitlines())
+
+    return _timed(cell, count, count_sent)
 
 
 def command_reads(cell: Cell) -> Sample:

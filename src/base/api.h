@@ -11,6 +11,8 @@ namespace settle {
 
 constexpr uint16_t kHttpPort = 9800;
 
+constexpr size_t kMostLinesSent = 1000;  // In one request.
+
 // How an Error crosses the API: `name` is the problem's "code".
 struct ApiCode {
   Code code;

@@ -1,9 +1,14 @@
+#include <unistd.h>
+
+#include <algorithm>
 #include <iostream>
 
 #include "api_client/client.h"
+#include "base/api.h"
 #include "base/units.h"
 #include "cli/api_commands.h"
 #include "cli/commands.h"
+#include "cli/input_lines.h"
 #include "cli/options.h"
 #include "cli/printing.h"
 
@@ -15,19 +20,22 @@ struct Sending {
   std::string idempotency_key;
   std::string content_type;
   bool lines = false;
+  bool delayed = false;
 };
+
+constexpr size_t kMaxBodyBytes = 4 * kMiB;
 
 // It stops a byte past the server's limit, which the server then names.
 Result<std::string> ReadInput() {
-  std::string bytes((4 * kMiB) + 1, '\0');
+  std::string bytes(kMaxBodyBytes + 1, '\0');
   std::cin.read(bytes.data(), std::ssize(bytes));
   if (std::cin.bad()) return Fail(Code::kIo, "cannot read standard input");
   bytes.resize(std::cin.gcount());
   return bytes;
 }
 
-Status SendOne(api_client::Client& client, const Invocation& given, const Sending& sending,
-               std::string body) {
+Status Post(api_client::Client& client, const Invocation& given, const Sending& sending,
+            std::string body) {
   http_client::Request request{.method = "POST", .url = given.path, .body = std::move(body)};
   if (!sending.content_type.empty())
     request.headers.push_back({"Content-Type", sending.content_type});
@@ -41,22 +49,31 @@ Status SendOne(api_client::Client& client, const Invocation& given, const Sendin
         due.empty() ? fmt::format("at offset {} of queue {}", MemberText(sent, "offset"),
                                   MemberText(sent, "queue"))
                     : "to be delivered at " + due;
-    return ForTerminal(fmt::format("Sent {}, {}.", MemberText(sent, "id"), where)) + '\n';
+    const std::string count = MemberText(sent, "count");
+    const std::string more = count.empty() || count == "1" ? "" : count + " messages, the first ";
+    return ForTerminal(fmt::format("Sent {}{}, {}.", more, MemberText(sent, "id"), where)) + '\n';
   });
   return FlushOutput();
 }
 
+// Sends lines as soon as they come, as many at a time as a request takes.
+Status SendLines(api_client::Client& client, const Invocation& given, const Sending& sending) {
+  // Each line is stored with the properties in the path.
+  const size_t most =
+      sending.delayed ? 1 : std::clamp<size_t>(2 * kMiB / given.path.size(), 1, kMostLinesSent);
+  InputLines input(STDIN_FILENO, kMaxBodyBytes);
+  while (true) {
+    SETTLE_ASSIGN(std::string lines, input.Take(most));
+    if (lines.empty()) return {};
+    SETTLE_TRY(Post(client, given, sending, std::move(lines)));
+  }
+}
+
 Status SendAll(const Remote& remote, const Sending& sending, const Invocation& given) {
   api_client::Client client = remote.Connect();
-  if (!sending.lines) {
-    SETTLE_ASSIGN(std::string body, sending.body ? *sending.body : ReadInput());
-    return SendOne(client, given, sending, std::move(body));
-  }
-  for (std::string line; std::getline(std::cin, line);) {
-    if (line.ends_with('\r')) line.pop_back();
-    if (!line.empty()) SETTLE_TRY(SendOne(client, given, sending, line));
-  }
-  return std::cin.bad() ? Fail(Code::kIo, "cannot read standard input") : Status();
+  if (sending.lines) return SendLines(client, given, sending);
+  SETTLE_ASSIGN(std::string body, sending.body ? *sending.body : ReadInput());
+  return Post(client, given, sending, std::move(body));
 }
 
 }  // namespace
@@ -90,8 +107,11 @@ Command SendCommand(Remote& remote) {
         StoreName(sending->idempotency_key)},
        {"--content-type", "TYPE", "Kept with the message", StoreName(sending->content_type)},
        SwitchOption("--lines", sending->lines, "Send each line of standard input as a message")});
-  command.prepare = [sending]() -> Status {
-    if (!sending->lines || (!sending->body && sending->idempotency_key.empty())) return {};
+  command.prepare = [sending, query]() -> Status {
+    if (!sending->lines) return {};
+    (*query)["lines"] = true;
+    sending->delayed = query->contains("delay_ms") || query->contains("deliver_at");
+    if (!sending->body && sending->idempotency_key.empty()) return {};
     return Fail(Code::kInvalid, "--lines cannot go with BODY or --idempotency-key");
   };
   return remote.WithServerOption(std::move(command));

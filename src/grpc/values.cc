@@ -21,16 +21,7 @@ void SetTime(v2::Time& time, Duration value) {
   time.set_nanos(static_cast<int32_t>(value % 1s / 1ns));
 }
 
-std::string AsText(std::string_view bytes) {
-  std::string text;
-  while (true) {
-    const size_t good = Utf8Prefix(bytes);
-    text += bytes.substr(0, good);
-    if (good == bytes.size()) return text;
-    text += "\xEF\xBF\xBD";
-    bytes.remove_prefix(good + 1);
-  }
-}
+std::string AsText(std::string_view bytes) { return ValidUtf8(std::string(bytes)); }
 
 std::string UpperHex(std::string_view bytes) {
   std::string text(2 * bytes.size(), '\0');

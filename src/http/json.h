@@ -14,6 +14,9 @@ namespace json = boost::json;
 std::string ToText(const json::value& value);
 std::string ToText(const json::object& object);
 
+// An empty object for a reply with many members. All that is made in it is freed at once.
+json::object LargeObject();
+
 // Leaves the member out if `text` is empty.
 void SetIfAny(json::object& object, std::string_view name, std::string_view text);
 

@@ -5,7 +5,6 @@
 #include "base/base64.h"
 #include "base/times.h"
 #include "base/utf8.h"
-#include "http/message_row.h"
 #include "wire/compression.h"
 #include "wire/edited_message.h"
 #include "wire/users_properties.h"
@@ -20,7 +19,15 @@ bool IsText(std::string_view body) {
   const auto is_odd = [](unsigned char byte) {
     return byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
   };
-  return std::ranges::none_of(body, is_odd) && IsUtf8(body);
+  // The compiler turns a loop of a fixed length into vector instructions.
+  constexpr size_t kBlock = 64;
+  std::string_view rest = body;
+  for (; rest.size() >= kBlock; rest.remove_prefix(kBlock)) {
+    unsigned char odd = 0;
+    for (size_t at = 0; at < kBlock; ++at) odd |= is_odd(rest[at]);
+    if (odd != 0) return false;
+  }
+  return std::ranges::none_of(rest, is_odd) && IsUtf8(body);
 }
 
 // Returns its size.
@@ -41,28 +48,32 @@ size_t SetBody(json::object& shown, const wire::Message& message) {
 
 }  // namespace
 
-json::object MessageJson(const wire::Message& message, size_t& body_bytes) {
-  const auto find = [&message](std::string_view name) {
-    return wire::FindProperty(message.properties, name);
-  };
-  json::object shown{{"id", find(property::kClientId)},
-                     {"topic", wire::OriginalTopic(message)},
-                     {"stored_at", TimeText(message.stored_at)}};
-  SetIfAny(shown, "tag", find(property::kTag));
-  SetIfAny(shown, "ordering_key", find(property::kOrderingKey));
-  SetIfAny(shown, "idempotency_key", find(property::kIdempotencyKey));
+void AddKeys(json::object& shown, std::string_view keys) {
+  json::array& all = shown["keys"].emplace_array();
+  while (!keys.empty()) {
+    if (const std::string_view key = TakeUntil(keys, " "); !key.empty()) all.emplace_back(key);
+  }
+}
 
-  shown["keys"] = KeysJson(find(property::kKeys));
+void AddLabels(json::object& shown, const wire::Message& message) {
+  shown["id"] = wire::FindProperty(message.properties, property::kClientId);
+  shown["topic"] = wire::OriginalTopic(message);
+  shown["stored_at"] = TimeText(message.stored_at);
+  SetIfAny(shown, "tag", wire::FindProperty(message.properties, property::kTag));
+  AddKeys(shown, wire::FindProperty(message.properties, property::kKeys));
+}
 
-  json::object properties;
+size_t AddContent(json::object& shown, const wire::Message& message) {
+  wire::ForEachProperty(message.properties, [&](std::string_view name, std::string_view value) {
+    if (name == property::kOrderingKey) shown["ordering_key"] = value;
+    if (name == property::kIdempotencyKey) shown["idempotency_key"] = value;
+    if (name == property::kContentType) shown["content_type"] = value;
+  });
+  json::object& properties = shown["properties"].emplace_object();
   wire::ForEachUsersProperty(
       message.properties,
       [&](std::string_view name, std::string_view value) { properties[name] = value; });
-  shown["properties"] = std::move(properties);
-
-  SetIfAny(shown, "content_type", find(property::kContentType));
-  body_bytes += SetBody(shown, message);
-  return shown;
+  return SetBody(shown, message);
 }
 
 }  // namespace settle::http

@@ -8,7 +8,6 @@
 #include "http/message_json.h"
 #include "node/places.h"
 #include "wire/compression.h"
-#include "wire/edited_message.h"
 
 namespace settle::http {
 namespace {
@@ -26,52 +25,43 @@ std::string PreviewOf(const wire::Message& message) {
   return start.substr(0, valid);
 }
 
-}  // namespace
-
-json::array KeysJson(std::string_view keys) {
-  json::array all;
-  while (!keys.empty()) {
-    if (const std::string_view key = TakeUntil(keys, " "); !key.empty()) all.emplace_back(key);
-  }
-  return all;
-}
-
-json::object MessageRow(const broker::State& state, const wire::StoredMessage& stored) {
+json::object LabelsAndPlace(const broker::State& state, const wire::StoredMessage& stored,
+                            json::storage_ptr memory) {
   constexpr auto kPlaces =
       std::to_array<std::string_view>({"queue", "timer", "transaction", "retry", "dead_letter"});
+  constexpr size_t kUsualMembers = 16;
   const wire::Message& message = stored.message;
-  const auto find = [&](std::string_view name) {
-    return wire::FindProperty(message.properties, name);
-  };
+  json::object shown(kUsualMembers, std::move(memory));
+  shown["position"] = std::to_string(Raw(message.position));
+  AddLabels(shown, message);
   const node::Place place = node::PlaceOf(state, stored);
-  json::object shown{{"position", std::to_string(Raw(message.position))},
-                     {"id", find(wire::property::kClientId)},
-                     {"topic", wire::OriginalTopic(message)},
-                     {"place", kPlaces.at(Raw(place.kind))}};
+  shown["place"] = kPlaces.at(Raw(place.kind));
   SetIfAny(shown, "group", place.group);
   if (stored.queued) {
     shown["queue"] = message.queue;
     shown["offset"] = message.offset;
     if (broker::IsTrimmed(state, stored)) shown["trimmed"] = true;
   }
-  shown["stored_at"] = TimeText(message.stored_at);
-  SetIfAny(shown, "tag", find(wire::property::kTag));
-  shown["keys"] = KeysJson(find(wire::property::kKeys));
   shown["bytes"] = message.body.size();
-  SetIfAny(shown, "preview", PreviewOf(message));
+  return shown;
+}
+
+}  // namespace
+
+json::object MessageRow(const broker::State& state, const wire::StoredMessage& stored,
+                        json::storage_ptr memory) {
+  json::object shown = LabelsAndPlace(state, stored, std::move(memory));
+  SetIfAny(shown, "preview", PreviewOf(stored.message));
   return shown;
 }
 
 json::object WholeMessage(const broker::State& state, const wire::StoredMessage& stored,
-                          size_t& body_bytes) {
-  json::object shown = MessageRow(state, stored);
-  shown.erase("preview");
+                          size_t& body_bytes, json::storage_ptr memory) {
+  json::object shown = LabelsAndPlace(state, stored, std::move(memory));
   shown["born_at"] = TimeText(stored.message.born_at);
   shown["born_host"] = stored.message.born_host.ToString();
   shown["failures"] = stored.message.reconsume_count;
-  for (auto& member : MessageJson(stored.message, body_bytes)) {
-    shown.emplace(member.key(), std::move(member.value()));
-  }
+  body_bytes += AddContent(shown, stored.message);
   return shown;
 }
 

@@ -62,18 +62,20 @@ Result<node::MessageQuery> ReadMessageQuery(Call& call) {
 json::object PageJson(const broker::State& state, bool whole, node::MessagePage page) {
   // Inflating can make a page far larger than what was read.
   constexpr size_t kEnoughShown = 4 * kMiB;
-  json::array messages;
+  json::object shown = LargeObject();
+  json::array& messages = shown["messages"].emplace_array();
   size_t body_bytes = 0;
   for (const store::LoadedMessage& stored : page.messages) {
-    messages.push_back(whole ? WholeMessage(state, stored, body_bytes) : MessageRow(state, stored));
+    messages.push_back(whole ? WholeMessage(state, stored, body_bytes, shown.storage())
+                             : MessageRow(state, stored, shown.storage()));
     if (body_bytes < kEnoughShown || &stored == &page.messages.back()) continue;
     page.next = stored.message.position;
     page.more = true;
     break;
   }
-  return {{"messages", std::move(messages)},
-          {"next", std::to_string(Raw(page.next))},
-          {"more", page.more}};
+  shown["next"] = std::to_string(Raw(page.next));
+  shown["more"] = page.more;
+  return shown;
 }
 
 }  // namespace

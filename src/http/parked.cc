@@ -32,8 +32,9 @@ void ReplyWithEntry(const Responder& responder, broker::ParkedId id,
     if (entry.message) shown["message_error"] = loaded.error().message;
     return responder.Reply(shown);
   }
-  size_t body_bytes = 0;
-  shown["message"] = MessageJson(loaded->message, body_bytes);
+  json::object& message = shown["message"].emplace_object();
+  AddLabels(message, loaded->message);
+  const size_t body_bytes = AddContent(message, loaded->message);
 
   node::Ledger& ledger = responder.node().ledger;
   const Result<const broker::Group*> callback = broker::FindCallback(ledger.state(), entry.group);

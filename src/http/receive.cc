@@ -16,18 +16,17 @@ constexpr size_t kEnoughBodyBytes = 4 * kMiB;
 void ReplyWithMessages(const Responder& responder, const node::Received& received) {
   if (!responder.connection().open())
     return node::GiveBackUnsent(responder.node().ledger, received);
-  json::array messages;
+  json::object body = LargeObject();
+  json::array& messages = body["messages"].emplace_array();
   const auto add = [&](const wire::Message& message, const broker::Receipt& receipt) {
-    size_t body_bytes = 0;
-    json::object shown = MessageJson(message, body_bytes);
+    json::object& shown = messages.emplace_back(nullptr).emplace_object();
+    AddLabels(shown, message);
+    const size_t body_bytes = AddContent(shown, message);
     shown["attempt"] = int64_t{message.reconsume_count} + 1;
     shown["receipt"] = broker::ReceiptText(received.group, receipt);
-    messages.push_back(std::move(shown));
     return body_bytes;
   };
   node::FillReply(responder.node().ledger, received, kEnoughBodyBytes, add);
-  json::object body;
-  body["messages"] = std::move(messages);
   responder.Reply(body);
 }
 

@@ -1,3 +1,5 @@
+#include "base/api.h"
+#include "base/small_file.h"
 #include "base/times.h"
 #include "broker/keys.h"
 #include "broker/names.h"
@@ -50,7 +52,7 @@ Status AddOwnProperties(std::string& properties, Fields& fields) {
   return {};
 }
 
-Status AddKeys(std::string& properties, Fields& fields) {
+Status AddKeysProperty(std::string& properties, Fields& fields) {
   std::string keys;
   for (const std::string_view key : fields.Texts("key")) {
     if (key.empty() || key.find(' ') != std::string_view::npos) {
@@ -77,7 +79,7 @@ Result<std::string> PropertiesOf(Call& call) {
   std::string properties;
   Fields& fields = call.fields;
   SETTLE_TRY(AddOwnProperties(properties, fields));
-  SETTLE_TRY(AddKeys(properties, fields));
+  SETTLE_TRY(AddKeysProperty(properties, fields));
   SETTLE_TRY(AddDelay(properties, fields));
   SETTLE_TRY(AddProperty(properties, "tag", property::kTag, fields.OptionalText("tag")));
   SETTLE_TRY(AddProperty(properties, "ordering_key", property::kOrderingKey,
@@ -90,6 +92,24 @@ Result<std::string> PropertiesOf(Call& call) {
   SETTLE_TRY(broker::CheckText("Content-Type", type, 0, 255));
   SETTLE_TRY(AddProperty(properties, "Content-Type", property::kContentType, type));
   return properties;
+}
+
+using Entries = boost::container::small_vector<wire::BatchEntry, 1>;
+
+// One for each line that is not empty.
+Result<Entries> EntriesOfLines(std::string_view text, std::string_view properties) {
+  if (!wire::FindProperty(properties, property::kIdempotencyKey).empty()) {
+    return Fail(Code::kInvalid, "field 'Idempotency-Key' cannot go with 'lines'");
+  }
+  Entries entries;
+  while (!text.empty()) {
+    const std::string_view line = TakeUntil(text, "\n");
+    if (!line.empty()) entries.push_back({.body = line, .properties = properties});
+    if (entries.size() > kMostLinesSent) {
+      return Fail(Code::kInvalid, "field 'body' has more than {} lines", kMostLinesSent);
+    }
+  }
+  return entries;
 }
 
 // Loads the first send for its id, which its client may have chosen.
@@ -113,21 +133,31 @@ Status HandleSend(Call& call) {
     call.Send(ToResponse({room.error()}), Timing::kAtOnce);
     return {};
   }
+  const bool by_line = call.fields.Flag("lines").value_or(false);
   SETTLE_ASSIGN(const std::string properties, PropertiesOf(call));
   const std::string_view topic = call.Part("topic");
   SETTLE_TRY(About("topic", broker::CheckTopicName(topic)));
-  if (call.request.body.empty()) return Fail(Code::kBadMessage, "field 'body' cannot be empty");
+  Entries entries{{.body = call.request.body, .properties = properties}};
+  std::string text;
+  if (by_line) {
+    SETTLE_ASSIGN(text, About("body", DecodeText(call.request.body)));
+    SETTLE_ASSIGN(entries, EntriesOfLines(text, properties));
+  }
+  if (entries.empty() || entries.front().body.empty()) {
+    return Fail(Code::kBadMessage, "field 'body' cannot be empty");
+  }
 
-  const wire::BatchEntry entry{.body = call.request.body, .properties = properties};
   SETTLE_ASSIGN(const broker::Sent sent, ledger.Decide([&](const broker::Decision& decision) {
     return broker::Send(decision, {.topic = topic,
                                    .born_at = decision.now,
                                    .born_host = call.connection().peer(),
-                                   .messages = {&entry, 1},
+                                   .messages = {entries.data(), entries.size()},
+                                   .batch = entries.size() > 1,
                                    .wants_id = true});
   }));
 
   json::object answer{{"id", sent.client_id}, {"topic", topic}, {"queue", sent.queue}};
+  if (by_line) answer["count"] = entries.size();
   if (sent.timer) {
     answer["deliver_at"] = TimeText(sent.timer->due);
   } else {

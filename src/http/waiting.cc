@@ -4,7 +4,7 @@
 #include "broker/timers.h"
 #include "http/audit.h"
 #include "http/handlers.h"
-#include "http/message_row.h"
+#include "http/message_json.h"
 #include "http/paging.h"
 #include "http/positions.h"
 
@@ -14,7 +14,7 @@ namespace {
 void AddLabel(json::object& shown, const node::Label& label) {
   SetIfAny(shown, "topic", label.topic);
   SetIfAny(shown, "message_id", label.id);
-  shown["keys"] = KeysJson(label.keys);
+  AddKeys(shown, label.keys);
 }
 
 json::object TimerJson(const broker::State& state, broker::TimerId id,

@@ -54,6 +54,61 @@ def test_any_body_comes_back_with_its_type(api, client, body):
     assert client.read_bodies(queue=sent["queue"]) == [body]
 
 
+def test_lines_are_stored_in_order_in_one_queue(api, client):
+    sent = api.send("\ufeffone\r\n\r\n二\nthree".encode(), lines="true", tag="paid")
+
+    assert (sent["count"], sent["offset"]) == (3, 0)
+    assert client.read_bodies(queue=sent["queue"]) == [b"one", "二".encode(), b"three"]
+    messages = api.receive(max=10, filter="paid")
+    assert len({message["id"] for message in messages}) == 3
+    assert api.send(b"x\n" * 1000, lines="true")["count"] == 1000
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "cause"),
+    [
+        (b"x\n" * 1001, {}, "more than 1000 lines"),
+        (b"\r\n\n", {}, "empty"),
+        ("a\nb".encode("utf-16"), {}, "UTF-16"),
+        (b"a\nb", {"delay_ms": 1000}, "delayed"),
+        (b"a\nb", {"headers": keyed("k")}, "Idempotency-Key"),
+    ],
+    ids=["too many", "none", "UTF-16", "delayed", "keyed"],
+)
+def test_lines_that_are_refused_leave_nothing(api, body, options, cause):
+    refused = api.try_send(body, lines="true", **options)
+
+    assert refused.status == 400
+    assert cause in refused.json["detail"]
+    assert api.get("/v1/topics") == []
+
+
+def test_the_command_sends_every_line_in_order(api):
+    lines = [*map(str, range(2500)), "x" * (4 * MIB), "last"]
+
+    api.command("send", requests.TOPIC, "--lines", given="\r\n".join(lines))
+
+    assert api.command("consume", requests.TOPIC, "--from=oldest", "--raw").splitlines() == lines
+    refused = api.try_command("send", requests.TOPIC, "--lines", given="x" * (5 * MIB))
+    assert "a line is longer than 4194304 bytes" in refused.stderr
+
+
+def test_the_command_delays_each_line(api):
+    sent = api.command("send", requests.TOPIC, "--lines", "--delay=1h", given="a\nb\n")
+
+    assert sent.count("to be delivered at") == 2
+    assert api.receive() == []
+
+
+def test_the_command_does_not_hold_a_line_back_for_the_next(api):
+    with api.start_command("send", requests.TOPIC, "--lines", stdin=subprocess.PIPE) as sending:
+        sending.stdin.write("first\nsec")
+        sending.stdin.flush()
+        assert [message["body"] for message in api.receive(wait_ms=WAIT_MS)] == ["first"]
+        sending.communicate("ond", timeout=PATIENCE)
+    assert [message["body"] for message in api.receive()] == ["second"]
+
+
 def test_tags_keys_and_properties_mean_the_same_to_stock_clients(api, client):
     sent = api.send(b"x", tag="new", key=["a", "b"], property=["sum=1+1=2", "città=é &"])
 
