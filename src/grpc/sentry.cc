@@ -147,7 +147,9 @@ Status Sentry::Sweep() {
 
 size_t Sentry::bytes_held() const {
   constexpr size_t kBytesPerCall = 12 * kKiB;
-  return held_ + (streams_.size() * kBytesPerCall);
+  // Any client has a few calls open. The limit on connections bounds those.
+  constexpr size_t kFreeCalls = 4;
+  return held_ + ((std::max(streams_.size(), kFreeCalls) - kFreeCalls) * kBytesPerCall);
 }
 
 // To grpc++ the client has cancelled, and to the client grpc++ has answered.

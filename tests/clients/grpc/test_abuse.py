@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness.bystander import others_are_served
-from harness.floods import give_the_server_time_to_overreach, push
+from harness.floods import allow_descriptors, give_the_server_time_to_overreach, push
 from harness.server import GRPC_PORT
 from harness.waiting import PATIENCE, wait_until
 from support import http2
@@ -74,6 +74,18 @@ def test_unfinished_calls_on_many_connections(server):
     )
     push([http2.connect(server) for _ in range(30)], calls)
     give_the_server_time_to_overreach()
+
+
+def test_thousands_of_clients_keep_a_few_calls_open_each(server, stub):
+    allow_descriptors(4000)
+    poll = stub.request("ReceiveMessage", **stub.receiving(wait=30))
+    for _ in range(3000):
+        http2.connect(server).write(
+            b"".join(http2.call(n, "ReceiveMessage", poll) for n in (1, 3, 5))
+        )
+
+    wait_until(lambda: gauge(server, "calls") >= 9000, "every call to be open")
+    assert "hung up" not in server.log
 
 
 def test_receivers_that_never_read_hold_little_and_lose_nothing(server, stub):
