@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -14,7 +15,8 @@ namespace settle {
 class ThreadPool final : public Worker {
  public:
   // `name` shows in top and perf, and is at most 15 characters. `loop` must outlive the pool.
-  ThreadPool(Loop& loop, const char* name, int threads);
+  // A thread stays awake for `linger` after a job that came that soon, and took under twice that.
+  ThreadPool(Loop& loop, const char* name, int threads, std::chrono::microseconds linger = {});
   ~ThreadPool() override { Stop(); }
 
   void Run(Task work, Task done) override;
@@ -31,6 +33,7 @@ class ThreadPool final : public Worker {
   void Serve();
 
   Loop& loop_;
+  std::chrono::microseconds linger_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Job> jobs_;

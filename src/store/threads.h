@@ -19,7 +19,8 @@ struct Threads {
   }
 
   Loop& loop;
-  ThreadPool log_writer{loop, "log-writer", 1};
+  // Waking it, and its core, would take a third of the time of a send that comes alone.
+  ThreadPool log_writer{loop, "log-writer", 1, std::chrono::microseconds(250)};
   ThreadPool readers{loop, "reader", 3};
   ThreadPool maintenance{loop, "maintenance", 1};
   ThreadPool cleaner{loop, "cleaner", 1};
