@@ -1,5 +1,7 @@
 """The targets that Settle is known by. It syncs before every acknowledgement."""
 
+from functools import partial
+
 from parts.broker import BACKLOG, PIPELINED, SERIAL, WARM
 from report.figures import Beats, Keeps, Row
 from report.metrics import BANDWIDTH, P99, RATE
@@ -9,6 +11,18 @@ from trials.headline import Deliveries, batched_sends, deep_sends, large_sends
 
 BULK = Stage("bulk")
 DELIVERIES = Trial("deliveries", WARM, Deliveries())
+
+
+def _large_row(in_flight: int) -> Row:
+    measure = repeated(partial(large_sends, in_flight=in_flight))
+    return Row(
+        f"large-{in_flight}",
+        f"Sends of 64 KiB, {in_flight} in flight, in bytes of bodies",
+        [Trial(f"large sends, {in_flight} in flight", BULK, measure)],
+        BANDWIDTH,
+        [Keeps("The disk, direct writes", 0.8, "disk_megabytes_per_second")],
+    )
+
 
 HEADLINE_ROWS = [
     Row(
@@ -48,11 +62,6 @@ HEADLINE_ROWS = [
         [Beats(SYNC, 5)],
     ),
     Row("delivery-rate", "That rate", [DELIVERIES], RATE, []),
-    Row(
-        "large",
-        "Sends of 64 KiB, in bytes of bodies",
-        [Trial("large sends", BULK, repeated(large_sends))],
-        BANDWIDTH,
-        [Keeps("The disk, direct writes", 0.8, "disk_megabytes_per_second")],
-    ),
+    _large_row(in_flight=64),
+    _large_row(in_flight=256),
 ]

@@ -37,9 +37,9 @@ def batched_sends(server: Server) -> list[Sample]:
     )
 
 
-def large_sends(server: Server) -> Sample:
+def large_sends(server: Server, in_flight: int) -> Sample:
     """Adds `disk_megabytes_per_second`, for as many bytes, written straight afterwards."""
-    sample = _send_to_empty(server, body_bytes=LARGE_BODY_BYTES)
+    sample = _send_to_empty(server, body_bytes=LARGE_BODY_BYTES, in_flight=in_flight)
     server.renew()
     written = int(sample["messages"]) * LARGE_BODY_BYTES
     disk = direct_write_megabytes_per_second(server.folder, written)
