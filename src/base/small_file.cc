@@ -1,8 +1,5 @@
 #include "base/small_file.h"
 
-#include <boost/algorithm/string/replace.hpp>
-
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -10,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/utf8.h"
 
 namespace settle {
 
@@ -30,16 +28,6 @@ Result<std::string> ReadTextFile(const std::filesystem::path& path) {
   if (text) return text;
   return Fail(Code::kInvalid, "cannot read {}: {}", EscapeControls(path.string()),
               text.error().message);
-}
-
-Result<std::string> DecodeText(std::string_view bytes) {
-  std::string text(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
-  if (text.find('\0') != std::string::npos) {
-    return Fail(Code::kInvalid, "it has zero bytes, as UTF-16 has: save it as UTF-8");
-  }
-  boost::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
 }
 
 Result<std::string> ReadSecretFile(const std::filesystem::path& path) {

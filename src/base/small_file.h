@@ -16,9 +16,6 @@ Result<std::string> ReadSmallFile(const std::filesystem::path& path);
 // The same, through DecodeText().
 Result<std::string> ReadTextFile(const std::filesystem::path& path);
 
-// UTF-8 as an editor has saved it, with no byte order mark, and with lines that end in \n.
-Result<std::string> DecodeText(std::string_view bytes);
-
 // Its first line, trimmed. Fails if that is empty.
 Result<std::string> ReadSecretFile(const std::filesystem::path& path);
 

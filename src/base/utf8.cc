@@ -1,7 +1,10 @@
 #include "base/utf8.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/utf.hpp>
 #include <simdjson.h>
+
+#include <algorithm>
 
 namespace settle {
 
@@ -27,6 +30,17 @@ std::string ValidUtf8(std::string text) {
     mended += "\uFFFD";
     rest.remove_prefix(valid + 1);
   }
+}
+
+Result<std::string> DecodeText(std::string_view bytes) {
+  std::string text(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  if (text.find('\0') != std::string::npos) {
+    return Fail(Code::kInvalid, "it has zero bytes, as UTF-16 has: save it as UTF-8");
+  }
+  boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  boost::replace_all(text, "\n\xEF\xBB\xBF", "\n");  // Where files were joined.
+  return text;
 }
 
 }  // namespace settle

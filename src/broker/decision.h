@@ -27,6 +27,7 @@ class KeyRows {
   virtual ~KeyRows() = default;
 
   // Null if there is none. After kBusy the row is fetched, and the decision should be made again.
+  // So ask before recording anything, even for a key that has just been answered.
   virtual Result<const std::string*> Find(const std::string& key) = 0;
 };
 

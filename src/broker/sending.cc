@@ -97,28 +97,46 @@ Result<const Group*> GroupGivingUp(const Decision& decision, const SendRequest& 
 
 Result<std::optional<SendKey>> KeyOf(const Decision& decision, const Topic& topic,
                                      const SentProperties& properties, std::string_view body) {
-  if (!properties.has_key && topic.config.implied_key == ImpliedKey::kNone) return std::nullopt;
+  // An id that the broker made cannot come again, and differs each time that it decides.
+  const ImpliedKey implied = topic.config.implied_key;
+  const bool is_implied =
+      implied == ImpliedKey::kMessageId ? properties.has_own_id : implied != ImpliedKey::kNone;
+  if (!properties.has_key && !is_implied) return std::nullopt;
   return CheckSendKey(decision, topic, properties.stored, body);
 }
 
-// Checks every key first, so that no message is refused once another is stored. All the keys are
-// fetched in one go.
-Status CheckBatchKeys(const Decision& decision, const Topic& topic, const SendRequest& request,
-                      const Checked& checked) {
-  Status outcome;
-  NameMap<uint64_t> bodies;
-  for (size_t index = 0; index < checked.size(); ++index) {
-    const auto key = KeyOf(decision, topic, checked[index], request.messages[index].body);
-    if (!key) {
-      outcome = Fail(key.error());
-    } else if (const std::optional<SendKey>& found = *key;
-               found &&
-               bodies.emplace(found->row_key, found->body_hash).first->second != found->body_hash) {
-      return Fail(Code::kMismatch, "two bodies in the batch have the same idempotency key");
+// The idempotency keys of one request's messages. Each is asked for before any message is stored,
+// and never after: taking one key can make the answer about another kBusy.
+class SendKeys {
+ public:
+  // Goes on past a failure, so that all that is lacking is fetched in one go.
+  Status Check(const Decision& decision, const Topic& topic, const SendRequest& request,
+               const Checked& checked) {
+    Status outcome;
+    for (size_t index = 0; index < checked.size(); ++index) {
+      auto key = KeyOf(decision, topic, checked[index], request.messages[index].body);
+      if (!key) outcome = Fail(key.error());
+      keys_.push_back(std::move(key).value_or(std::nullopt));
+      const std::optional<SendKey>& own = keys_.back();
+      if (!own || checked.size() == 1) continue;
+      const size_t first = first_with_key_.emplace(own->row_key, index).first->second;
+      if (keys_[first]->body_hash != own->body_hash) {
+        return Fail(Code::kMismatch, "two bodies in the batch have the same idempotency key");
+      }
     }
+    return outcome;
   }
-  return outcome;
-}
+
+  // Null if that message has none. Messages with the same key share one.
+  SendKey* Of(size_t index) {
+    if (index >= keys_.size() || !keys_[index]) return nullptr;
+    return &*keys_[index == 0 ? 0 : first_with_key_.at(keys_[index]->row_key)];
+  }
+
+ private:
+  boost::container::small_vector<std::optional<SendKey>, 1> keys_;
+  NameMap<size_t> first_with_key_;  // Of a batch.
+};
 
 // Where the messages of one request go.
 struct Destination {
@@ -163,26 +181,28 @@ Result<Sent> Send(const Decision& decision, const SendRequest& request) {
   SETTLE_ASSIGN(const Group* giving_up, GroupGivingUp(decision, request));
   SETTLE_ASSIGN(const Topic* topic, UseTopicToSend(decision, request));
   SETTLE_ASSIGN(const int32_t queue, ChooseQueue(decision, *topic, request));
-  if (checked.size() > 1) SETTLE_TRY(CheckBatchKeys(decision, *topic, request, checked));
+  SendKeys keys;
+  // A row that waits for a callback must reach it each time that it is pending.
+  if (request.row_tag.empty()) SETTLE_TRY(keys.Check(decision, *topic, request, checked));
 
   Sent sent;
   for (const SentProperties& properties : checked) {
-    const wire::BatchEntry& entry = request.messages[sent.positions.size()];
-    // A row that waits for a callback must reach it each time that it is pending.
-    SETTLE_ASSIGN(std::optional<SendKey> key, request.row_tag.empty()
-                                                  ? KeyOf(decision, *topic, properties, entry.body)
-                                                  : std::nullopt);
+    const size_t index = sent.positions.size();
+    const wire::BatchEntry& entry = request.messages[index];
     // A transaction takes its key, or turns out to be a repeat, only when it commits.
-    if (properties.transactional) key.reset();
-    const bool repeat = key && key->first;
+    SendKey* key = properties.transactional ? nullptr : keys.Of(index);
+    const bool repeat = key != nullptr && key->first;
     SETTLE_ASSIGN(FirstSend first, repeat ? *key->first
                                           : StoreSent(decision, {*topic, queue, giving_up}, request,
                                                       entry, properties));
     // A row that is still in its table starts its key's window afresh.
     first.source = request.source;
-    if (key && (!repeat || request.source != SourceId{})) TakeSendKey(decision, *key, first);
+    if (key != nullptr && (!repeat || request.source != SourceId{})) {
+      TakeSendKey(decision, *key, first);
+      key->first = first;
+    }
 
-    if (sent.positions.empty()) {
+    if (index == 0) {
       sent.queue = first.queue;
       sent.offset = first.offset;
       sent.wants_reply = properties.wants_reply;

@@ -22,7 +22,7 @@ struct SendRequest {
   std::optional<int32_t> max_retries;
 
   std::span<const wire::BatchEntry> messages;  // Not empty.
-  bool batch = false;
+  bool batch = false;  // As RocketMQ has them: none of its messages may wait.
   std::string_view batch_properties;
   bool wants_id = false;  // Sent::client_id, even for a message that does not wait.
 

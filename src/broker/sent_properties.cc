@@ -149,7 +149,8 @@ Result<SentProperties> ReadSentProperties(const Decision& decision, std::string_
   if (!IsUtf8(known.idempotency_key))
     return Fail(Code::kBadMessage, "the idempotency key is not UTF-8");
   SentProperties sent{.wants_reply = !known.reply_to.empty(),
-                      .has_key = !known.idempotency_key.empty()};
+                      .has_key = !known.idempotency_key.empty(),
+                      .has_own_id = !known.client_id.empty()};
   SETTLE_TRY(ReadTransaction(known, sent));
   if (delay > 0ms) sent.due = decision.now + delay;
   constexpr size_t kUsualAddition = 128;

@@ -17,6 +17,7 @@ struct SentProperties {
   std::optional<Duration> first_check;  // Of a transaction.
   bool wants_reply = false;
   bool has_key = false;  // An IDEMPOTENCY_KEY.
+  bool has_own_id = false;
 };
 
 Status CheckPropertiesSize(size_t size);

@@ -25,7 +25,8 @@ wire::Message DeliverWaiting(const Decision& decision, TopicId id, wire::Message
 
 Status Recall(const Decision& decision, TimerId id, const std::string* row, Position message) {
   if (row == nullptr) {
-    // Nothing else ends a timer early. Stored times never go back, even if the clock does.
+    // One that has gone before its time was recalled or cancelled. Stored times never go back, even
+    // if the clock does.
     const bool repeat = id.due > std::max(decision.now, decision.state.last_stored_at);
     return repeat ? Status() : Fail(Code::kConflict, "it is too late to recall the message");
   }

@@ -5,9 +5,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/small_file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/utf8.h"
 
 namespace settle::cli {
 

@@ -5,12 +5,14 @@
 
 #include "api_client/client.h"
 #include "base/api.h"
+#include "base/counted.h"
 #include "base/units.h"
 #include "cli/api_commands.h"
 #include "cli/commands.h"
 #include "cli/input_lines.h"
 #include "cli/options.h"
 #include "cli/printing.h"
+#include "wire/limits.h"
 
 namespace settle::cli {
 namespace {
@@ -20,14 +22,11 @@ struct Sending {
   std::string idempotency_key;
   std::string content_type;
   bool lines = false;
-  bool delayed = false;
 };
-
-constexpr size_t kMaxBodyBytes = 4 * kMiB;
 
 // It stops a byte past the server's limit, which the server then names.
 Result<std::string> ReadInput() {
-  std::string bytes(kMaxBodyBytes + 1, '\0');
+  std::string bytes(wire::kMaxBodyBytes + 1, '\0');
   std::cin.read(bytes.data(), std::ssize(bytes));
   if (std::cin.bad()) return Fail(Code::kIo, "cannot read standard input");
   bytes.resize(std::cin.gcount());
@@ -59,13 +58,19 @@ Status Post(api_client::Client& client, const Invocation& given, const Sending& 
 // Sends lines as soon as they come, as many at a time as a request takes.
 Status SendLines(api_client::Client& client, const Invocation& given, const Sending& sending) {
   // Each line is stored with the properties in the path.
-  const size_t most =
-      sending.delayed ? 1 : std::clamp<size_t>(2 * kMiB / given.path.size(), 1, kMostLinesSent);
-  InputLines input(STDIN_FILENO, kMaxBodyBytes);
-  while (true) {
-    SETTLE_ASSIGN(std::string lines, input.Take(most));
-    if (lines.empty()) return {};
-    SETTLE_TRY(Post(client, given, sending, std::move(lines)));
+  const size_t most = std::clamp<size_t>(2 * kMiB / given.path.size(), 1, kMostLinesSent);
+  InputLines input(STDIN_FILENO, wire::kMaxBodyBytes);
+  for (int64_t sent = 0;;) {
+    const auto stopped = [&sent](const Error& error) {
+      return Fail(error.code, "after {}: {}", Counted(sent, "message"), error.message);
+    };
+    const Result<std::string> lines = input.Take(most);
+    if (!lines) return stopped(lines.error());
+    if (lines->empty()) return {};
+    if (const Status posted = Post(client, given, sending, *lines); !posted) {
+      return stopped(posted.error());
+    }
+    sent += std::ranges::count(*lines, '\n') + 1;
   }
 }
 
@@ -110,7 +115,6 @@ Command SendCommand(Remote& remote) {
   command.prepare = [sending, query]() -> Status {
     if (!sending->lines) return {};
     (*query)["lines"] = true;
-    sending->delayed = query->contains("delay_ms") || query->contains("deliver_at");
     if (!sending->body && sending->idempotency_key.empty()) return {};
     return Fail(Code::kInvalid, "--lines cannot go with BODY or --idempotency-key");
   };

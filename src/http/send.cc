@@ -1,6 +1,6 @@
 #include "base/api.h"
-#include "base/small_file.h"
 #include "base/times.h"
+#include "base/utf8.h"
 #include "broker/keys.h"
 #include "broker/names.h"
 #include "broker/sending.h"
@@ -101,6 +101,10 @@ Result<Entries> EntriesOfLines(std::string_view text, std::string_view propertie
   if (!wire::FindProperty(properties, property::kIdempotencyKey).empty()) {
     return Fail(Code::kInvalid, "field 'Idempotency-Key' cannot go with 'lines'");
   }
+  if (!wire::FindProperty(properties, property::kClientId).empty()) {
+    return Fail(Code::kInvalid, "field 'property' cannot give all the lines one {}",
+                property::kClientId);
+  }
   Entries entries;
   while (!text.empty()) {
     const std::string_view line = TakeUntil(text, "\n");
@@ -152,7 +156,6 @@ Status HandleSend(Call& call) {
                                    .born_at = decision.now,
                                    .born_host = call.connection().peer(),
                                    .messages = {entries.data(), entries.size()},
-                                   .batch = entries.size() > 1,
                                    .wants_id = true});
   }));
 

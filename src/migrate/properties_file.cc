@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/small_file.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace settle::migrate {
 namespace {

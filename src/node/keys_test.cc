@@ -5,6 +5,22 @@
 namespace settle::node {
 namespace {
 
+// The filter at its worst: the first key that is taken makes it unsure of every other.
+class UnsureOnceStoring final : public broker::KeyRows {
+ public:
+  explicit UnsureOnceStoring(const broker::Decision& decision)
+      : decision_(decision), last_message_(decision.state.last_message) {}
+
+  Result<const std::string*> Find(const std::string& key) override {
+    if (decision_.state.last_message == last_message_) return decision_.keys.Find(key);
+    return Fail(Code::kBusy, "it is unsure");
+  }
+
+ private:
+  const broker::Decision& decision_;
+  Position last_message_;
+};
+
 class KeysTest : public NodeTest {
  protected:
   Result<broker::Sent> SendWithKey(std::string_view body, const std::string& key,
@@ -17,19 +33,27 @@ class KeysTest : public NodeTest {
     return SendWithKey(body, "k", {{"TRAN_MSG", "true"}, {"PGROUP", "payers"}}).value();
   }
 
-  // Each body's key is its first letter.
+  // Each body's key is its first letter, unless that is a dash.
   Result<broker::Sent> SendBatch(const std::vector<std::string>& bodies) {
     std::list<std::string> properties;
     std::vector<wire::BatchEntry> entries;
     for (const std::string& body : bodies) {
-      wire::AppendProperty(properties.emplace_back(), "IDEMPOTENCY_KEY", body.substr(0, 1));
+      properties.emplace_back();
+      if (body[0] != '-')
+        wire::AppendProperty(properties.back(), "IDEMPOTENCY_KEY", body.substr(0, 1));
       entries.push_back({.body = body, .properties = properties.back()});
     }
     const broker::SendRequest request{
         .topic = "orders", .queue = 0, .messages = entries, .batch = true};
     return Await(Ask<broker::Sent>([&](const auto& done) {
       machine.node().ledger.DecideThen(
-          [&](auto& decision) { return broker::Send(decision, request); }, done);
+          [&](const broker::Decision& usual) {
+            UnsureOnceStoring keys(usual);
+            return broker::Send(
+                {usual.state, usual.rules, usual.now, usual.headroom, usual.journal, keys},
+                request);
+          },
+          done);
     }));
   }
 
@@ -128,6 +152,18 @@ TEST_F(KeysTest, ABatchLeavesOutRepeatsOrIsRefusedWhole) {
   const broker::Sent mixed = SendBatch({"c1", "a1", "c1", "d1"}).value();
   EXPECT_EQ(mixed.positions[0], mixed.positions[2]);
   EXPECT_THAT(BodiesIn(), ElementsAre("a1", "b1", "c1", "d1"));
+}
+
+TEST_F(KeysTest, ABatchNeverWaitsForAKeyOnceItIsPartlyStored) {
+  machine.Pass(1s);
+  ASSERT_TRUE(SendBatch({"-1", "a1"}));
+  EXPECT_THAT(BodiesIn(), ElementsAre("-1", "a1"));
+}
+
+TEST_F(KeysTest, AnIdThatTheBrokerMadeIsNoKey) {
+  SetAttribute({"idempotency.key", "id"});
+  Send("paid");
+  EXPECT_EQ(CountKeyRows(), 0);
 }
 
 TEST_F(KeysTest, ADelayedRepeatSetsNoSecondTimer) {

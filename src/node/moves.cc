@@ -1,25 +1,10 @@
 #include "node/moves.h"
 
-#include <algorithm>
+#include <set>
 
 #include "broker/groups.h"
 
 namespace settle::node {
-namespace {
-
-// Telling a peer can close it, which changes the list of members.
-void TellEach(const Sessions& sessions, std::string_view group, const auto& tell) {
-  std::vector<const Peer*> peers;
-  for (const Member& member : sessions.MembersOf(group)) peers.push_back(member.peer);
-  for (const Peer* peer : peers) {
-    const std::span<const Member> members = sessions.MembersOf(group);
-    if (const auto it = std::ranges::find(members, peer, &Member::peer); it != members.end()) {
-      tell(*it);
-    }
-  }
-}
-
-}  // namespace
 
 Moves::Moves(Ledger& ledger, const Offsets& offsets, const Sessions& sessions)
     : ledger_(ledger), offsets_(offsets), sessions_(sessions) {
@@ -34,18 +19,22 @@ Status Moves::TellBroadcasters(std::string_view group, std::string_view topic,
                 "is online",
                 group);
   }
-  TellEach(sessions_, group,
-           [&](const Member& member) { member.peer->NotifyMoved(group, topic, offsets); });
+  for (const Member& member : sessions_.MembersOf(group)) {
+    member.peer->NotifyMoved(group, topic, offsets);
+  }
   return {};
 }
 
 void Moves::OnChange(const broker::Change& change, Position /*position*/) {
   const auto* committed = std::get_if<broker::OffsetsCommitted>(&change);
-  if (committed == nullptr || committed->commits.empty()) return;
-  // An operator's record is about one group and one topic.
-  const broker::OffsetCommit& commit = committed->commits.front();
-  if (!commit.imposed || !commit.rewound) return;
-  moves_.push_back({ledger_.clock().Mono() + kTimeToPull, commit.group, commit.queue.topic});
+  if (committed == nullptr) return;
+  std::set<std::pair<GroupId, TopicId>> moved;
+  for (const broker::OffsetCommit& commit : committed->commits) {
+    if (commit.imposed && commit.rewound) moved.emplace(commit.group, commit.queue.topic);
+  }
+  for (const auto& [group, topic] : moved) {
+    moves_.push_back({ledger_.clock().Mono() + kTimeToPull, group, topic});
+  }
 }
 
 void Moves::Tick() {
@@ -58,8 +47,8 @@ void Moves::TellIfUnheard(const Move& move) const {
   const broker::Group* group = ledger_.state().groups.Find(move.group);
   const broker::Topic* topic = ledger_.state().topics.Find(move.topic);
   if (group == nullptr || topic == nullptr || broker::ReadsByLease(*group, move.topic)) return;
-  TellEach(sessions_, group->config.name, [&](const Member& member) {
-    if (!member.pushes() || !member.interests.contains(topic->config.name)) return;
+  for (const Member& member : sessions_.MembersOf(group->config.name)) {
+    if (!member.pushes() || !member.interests.contains(topic->config.name)) continue;
     QueueOffsets unheard;
     for (int32_t number = 0; number < topic->config.read_queues; ++number) {
       const QueueId queue{move.topic, number};
@@ -69,7 +58,7 @@ void Moves::TellIfUnheard(const Move& move) const {
       if (imposed && may_own && !offsets_.IsAnnounced(move.group, queue)) unheard[queue] = *imposed;
     }
     if (!unheard.empty()) member.peer->NotifyMoved(group->config.name, topic->config.name, unheard);
-  });
+  }
 }
 
 }  // namespace settle::node

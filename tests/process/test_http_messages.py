@@ -55,7 +55,7 @@ def test_any_body_comes_back_with_its_type(api, client, body):
 
 
 def test_lines_are_stored_in_order_in_one_queue(api, client):
-    sent = api.send("\ufeffone\r\n\r\n二\nthree".encode(), lines="true", tag="paid")
+    sent = api.send("\ufeffone\r\n\r\n\ufeff二\rthree".encode(), lines="true", tag="paid")
 
     assert (sent["count"], sent["offset"]) == (3, 0)
     assert client.read_bodies(queue=sent["queue"]) == [b"one", "二".encode(), b"three"]
@@ -70,10 +70,10 @@ def test_lines_are_stored_in_order_in_one_queue(api, client):
         (b"x\n" * 1001, {}, "more than 1000 lines"),
         (b"\r\n\n", {}, "empty"),
         ("a\nb".encode("utf-16"), {}, "UTF-16"),
-        (b"a\nb", {"delay_ms": 1000}, "delayed"),
+        (b"a\nb", {"property": "UNIQ_KEY=7"}, "UNIQ_KEY"),
         (b"a\nb", {"headers": keyed("k")}, "Idempotency-Key"),
     ],
-    ids=["too many", "none", "UTF-16", "delayed", "keyed"],
+    ids=["too many", "none", "UTF-16", "one id", "keyed"],
 )
 def test_lines_that_are_refused_leave_nothing(api, body, options, cause):
     refused = api.try_send(body, lines="true", **options)
@@ -89,14 +89,15 @@ def test_the_command_sends_every_line_in_order(api):
     api.command("send", requests.TOPIC, "--lines", given="\r\n".join(lines))
 
     assert api.command("consume", requests.TOPIC, "--from=oldest", "--raw").splitlines() == lines
-    refused = api.try_command("send", requests.TOPIC, "--lines", given="x" * (5 * MIB))
-    assert "a line is longer than 4194304 bytes" in refused.stderr
+    refused = api.try_command("send", requests.TOPIC, "--lines", given="a\nb\n" + "x" * 5 * MIB)
+    assert "after 2 messages: a line is longer than 4194304 bytes" in refused.stderr
 
 
 def test_the_command_delays_each_line(api):
     sent = api.command("send", requests.TOPIC, "--lines", "--delay=1h", given="a\nb\n")
 
-    assert sent.count("to be delivered at") == 2
+    assert "2 messages" in sent
+    assert len(api.get("/v1/timers")) == 2
     assert api.receive() == []
 
 
