@@ -4,8 +4,6 @@
 #include <boost/nowide/utf/utf.hpp>
 #include <simdjson.h>
 
-#include <algorithm>
-
 namespace settle {
 
 bool IsUtf8(std::string_view bytes) { return simdjson::validate_utf8(bytes); }
@@ -37,9 +35,13 @@ Result<std::string> DecodeText(std::string_view bytes) {
   if (text.find('\0') != std::string::npos) {
     return Fail(Code::kInvalid, "it has zero bytes, as UTF-16 has: save it as UTF-8");
   }
-  boost::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  boost::replace_all(text, "\n\xEF\xBB\xBF", "\n");  // Where files were joined.
+  // Replacing is slow even where there is nothing to replace.
+  const auto replace = [&text](std::string_view from, std::string_view to) {
+    if (text.find(from) != std::string::npos) boost::replace_all(text, from, to);
+  };
+  replace("\r\n", "\n");
+  replace("\r", "\n");
+  replace("\n\xEF\xBB\xBF", "\n");  // Where files were joined.
   return text;
 }
 
