@@ -72,6 +72,7 @@ struct Applier {
     Reading& reading = Touch(group, subscribed.topic);
     reading.subscription = subscribed.subscription;
     group.broadcast = reading.broadcast = subscribed.broadcast;
+    reading.subscribed_by_lease = subscribed.by_lease;
   }
 
   void operator()(const RivalsNoted& noted) const {

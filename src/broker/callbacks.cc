@@ -41,6 +41,12 @@ Status ParkUndelivered(const Decision& decision, const Group& group, const wire:
                         {ParkedEntry::Reason::kOutOfRetries, /*by_lease=*/true, Describe(last)});
 }
 
+GroupConfig WithRetries(GroupConfig config, const std::vector<Duration>& schedule) {
+  config.max_retries = static_cast<int32_t>(schedule.size());
+  config.retry_schedule = schedule;
+  return config;
+}
+
 }  // namespace
 
 Status AddCallback(const Decision& decision, const NewCallback& added,
@@ -60,11 +66,8 @@ Status AddCallback(const Decision& decision, const NewCallback& added,
   SETTLE_TRY(CheckGroupName(added.name));
   SETTLE_TRY(CheckTopicName(added.callback.topic));
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, added.callback.topic));
-  SETTLE_ASSIGN(
-      const Group* group,
-      SaveGroup(decision, {.name = added.name,
-                           .max_retries = static_cast<int32_t>(added.retry_schedule.size()),
-                           .retry_schedule = added.retry_schedule}));
+  SETTLE_ASSIGN(const Group* group,
+                SaveGroup(decision, WithRetries({.name = added.name}, added.retry_schedule)));
   decision.journal.Record(CallbackSet{group->id, added.callback});
 
   OffsetsCommitted start;
@@ -89,12 +92,14 @@ Result<const Group*> FindCallback(const State& state, std::string_view name) {
   return Fail(Code::kNotFound, "there is no callback {}", Quoted(name));
 }
 
-Status AlterCallback(const Decision& decision, const Group& group, const Callback& callback) {
+Status AlterCallback(const Decision& decision, const Group& group, const Callback& callback,
+                     const std::optional<std::vector<Duration>>& retry_schedule) {
   SETTLE_TRY(CheckCallback(callback));
   const Callback& before = group.callback.value();
   if (callback.topic != before.topic || callback.ordered != before.ordered) {
     return Fail(Code::kInvalid, "a callback's topic and ordering cannot change");
   }
+  if (retry_schedule) SETTLE_TRY(SaveGroup(decision, WithRetries(group.config, *retry_schedule)));
   decision.journal.Record(CallbackSet{group.id, callback});
   return {};
 }

@@ -28,8 +28,9 @@ Status AddCallback(const Decision& decision, const NewCallback& added,
 Result<const Group*> FindCallback(const State& state, std::string_view name);
 
 // Pauses it, rotates its secret, and so on. Its topic and its ordering cannot change. To remove it,
-// use DeleteGroup().
-Status AlterCallback(const Decision& decision, const Group& group, const Callback& callback);
+// use DeleteGroup(). A new `retry_schedule` holds from each message's next failure.
+Status AlterCallback(const Decision& decision, const Group& group, const Callback& callback,
+                     const std::optional<std::vector<Duration>>& retry_schedule = {});
 
 // The terms on which a callback's messages are to be received. GiveBack() those not posted.
 LeaseTerms TermsOf(const Callback& callback);

@@ -44,6 +44,7 @@ struct Subscribed {
   TopicId topic{};
   wire::Subscription subscription;
   bool broadcast = false;
+  bool by_lease = false;
 };
 
 // The different filters that a group's members have on one topic. None, once they agree.

@@ -1,5 +1,6 @@
 #include "broker/dead_letters.h"
 
+#include "base/counted.h"
 #include "broker/names.h"
 #include "broker/sources.h"
 #include "broker/storing.h"
@@ -19,7 +20,7 @@ std::string Explain(const WhyDead& why, int32_t failures) {
   if (why.reason == ParkedEntry::Reason::kUnreadable) {
     return fmt::format("its reader takes only plain bodies, and {}", why.last_failure);
   }
-  return fmt::format("the group gave up after {} failures{}{}", failures,
+  return fmt::format("the group gave up after {}{}{}", Counted(failures, "failure"),
                      why.last_failure.empty() ? "" : "; the last: ", why.last_failure);
 }
 

@@ -89,14 +89,16 @@ Status CheckMayRead(const Group& group, bool broadcast) {
 }
 
 Status Subscribe(const Decision& decision, const Group& group,
-                 const wire::Subscription& subscription, bool broadcast) {
+                 const wire::Subscription& subscription, const wire::Heartbeat::Consumer& member) {
+  const bool broadcast = member.broadcast;
   if (group.callback) return CheckMayRead(group, broadcast);
   SETTLE_ASSIGN(const Topic* topic, UseTopic(decision, subscription.topic));
   const Reading* reading = FindIn(group.readings, topic->id);
   if (reading == nullptr || !reading->subscription ||
       reading->subscription->version < subscription.version || reading->broadcast != broadcast) {
     SETTLE_TRY(CompileFilter(subscription.language, subscription.expression));
-    decision.journal.Record(Subscribed{group.id, topic->id, subscription, broadcast});
+    decision.journal.Record(
+        Subscribed{group.id, topic->id, subscription, broadcast, member.by_lease});
   }
   return {};
 }
@@ -150,7 +152,8 @@ bool ReadsByLease(const Group& group, TopicId topic) {
   if (leased != group.leases.end() && leased->first.topic == topic) return true;
   if (ReadsWithoutMembers(group, topic)) return true;
   const Reading* reading = FindIn(group.readings, topic);
-  return reading != nullptr && (reading->by_lease || !reading->subscription);
+  return reading != nullptr &&
+         (reading->by_lease || reading->subscribed_by_lease || !reading->subscription);
 }
 
 // RocketMQ answers 0 while a queue's first message is probably still in memory, and programs that

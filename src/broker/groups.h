@@ -27,7 +27,7 @@ Status CheckMayRead(const Group& group, bool broadcast);
 
 // Records what a member wants, if that is news, and creates the topic on first use.
 Status Subscribe(const Decision& decision, const Group& group,
-                 const wire::Subscription& subscription, bool broadcast);
+                 const wire::Subscription& subscription, const wire::Heartbeat::Consumer& member);
 
 // Sets whether members that ask the server for queues read the topic by lease. Creates the group
 // and the topic on first use, and leaves an audit row.

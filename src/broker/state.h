@@ -51,6 +51,7 @@ struct Reading {
   bool broadcast = false;
   bool by_lease = false;  // See ConsumeModeSet.
   Duration active_at{};   // The uptime when it last subscribed, moved on, or had no more to read.
+  bool subscribed_by_lease = false;
 };
 
 constexpr size_t kUnacknowledgedKept = 64;

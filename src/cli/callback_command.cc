@@ -32,6 +32,9 @@ void AddChangeableOptions(Command& command, const std::shared_ptr<boost::json::o
       command.options.end(),
       {TextMember("--expect-body", "TEXT", "Only a reply with this body succeeds", body,
                   "expect_body"),
+       TextMember("--retry", "SCHEDULE",
+                  "Waits such as 1s,5s,1m; or standard (at first), alipay, wechat or none", body,
+                  "retry"),
        MillisMember("--timeout", "How long to wait for each reply (at first: 15s)", body,
                     "timeout_ms"),
        {"--concurrency", "N", "The most posts at a time (at first: 32)",
@@ -69,9 +72,6 @@ Command AddCallbackCommand(const Remote& remote) {
        SwitchMember("--ordered", "Post a queue's messages one at a time, in order", body,
                     "ordered"),
        SwitchMember("--form", "Post a flat JSON body as form fields", body, "form"),
-       TextMember("--retry", "SCHEDULE",
-                  "Waits such as 1s,5s,1m; or standard (the default), alipay, wechat or none", body,
-                  "retry"),
        TextMember("--from", "WHEN",
                   "oldest (the default), now, an age such as 2h, or a time such as "
                   "2027-01-04T14:30:00Z",
@@ -84,7 +84,7 @@ Command ChangeCallbackCommand(const Remote& remote) {
   const auto body = std::make_shared<boost::json::object>();
   ApiCommand spec = OnCallback("change", "Change its settings, and keep its place", "/change");
   spec.examples += " --url http://orders.internal/v2/paid";
-  Command command = ActionCommand(remote, spec, "Changed callback '{}'.", body);
+  Command command = AuditedCommand(remote, spec, "Changed callback '{}'.", body);
   command.options.push_back(TextMember("--url", "URL", "Where to post", body, "url"));
   AddChangeableOptions(command, body);
   return command;
@@ -92,7 +92,7 @@ Command ChangeCallbackCommand(const Remote& remote) {
 
 Command RotateSecretCommand(const Remote& remote) {
   const auto body = std::make_shared<boost::json::object>();
-  Command command = ActionCommand(
+  Command command = AuditedCommand(
       remote, OnCallback("rotate", "Change its secret; for a time, both sign", "/rotate"),
       "Rotated the secret of callback '{}'.", body);
   command.options.push_back(TextMember(
@@ -120,13 +120,13 @@ Command CallbackCommand(Remote& remote) {
                OnCallback("attempts", "List its posts, the newest message first", "/attempts"),
                "id",
                {"started_at", "message_id", "attempt", "succeeded", "status", "took_ms", "reply"}),
-           ActionCommand(remote,
-                         OnCallback("pause", "Stop posting, and keep its backlog", "/pause"),
-                         "Paused callback '{}'.", nullptr),
-           ActionCommand(remote, OnCallback("resume", "Post again", "/resume"),
-                         "Resumed callback '{}'.", nullptr),
+           AuditedCommand(remote,
+                          OnCallback("pause", "Stop posting, and keep its backlog", "/pause"),
+                          "Paused callback '{}'.", nullptr),
+           AuditedCommand(remote, OnCallback("resume", "Post again", "/resume"),
+                          "Resumed callback '{}'.", nullptr),
            ChangeCallbackCommand(remote), RotateSecretCommand(remote),
-           Confirmed(ActionCommand(
+           Confirmed(AuditedCommand(
                          remote, OnCallback("remove", "Remove it; its backlog is never posted", ""),
                          "Removed callback '{}'.", nullptr, "DELETE"),
                      "The backlog of callback '{}' will never be posted.")}});

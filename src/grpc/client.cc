@@ -89,7 +89,8 @@ std::string_view Client::group() const {
 
 wire::Heartbeat::Consumer& Client::ConsumerOf(const std::string& name, bool pushes) {
   if (group() != name) {
-    heartbeat_.consumers = {{.group = name, .start_policy = "CONSUME_FROM_LAST_OFFSET"}};
+    heartbeat_.consumers = {
+        {.group = name, .by_lease = true, .start_policy = "CONSUME_FROM_LAST_OFFSET"}};
   }
   wire::Heartbeat::Consumer& consumer = heartbeat_.consumers.front();
   consumer.type = pushes ? "CONSUME_PASSIVELY" : "CONSUME_ACTIVELY";

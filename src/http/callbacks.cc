@@ -82,15 +82,20 @@ broker::Callback ReadCallback(Fields& in, const GivenFilter& filter) {
   return callback;
 }
 
-// Stores what change(callback) makes of the callback that the path names.
+struct Altered {
+  broker::Callback callback;
+  std::optional<std::vector<Duration>> retry_schedule;
+};
+
+// Stores what change(altered) makes of the callback that the path names.
 template <typename Change>
 Result<json::object> Alter(Call& call, std::string_view for_audit, Change change) {
   SETTLE_ASSIGN(const Signature by, ReadSignature(call));
   return call.node().ledger.Decide([&](const broker::Decision& decision) -> Result<json::object> {
     SETTLE_ASSIGN(const auto* group, broker::FindCallback(decision.state, call.Part("name")));
-    broker::Callback callback = group->callback.value();
-    SETTLE_TRY(change(callback));
-    SETTLE_TRY(broker::AlterCallback(decision, *group, callback));
+    Altered altered{group->callback.value()};
+    SETTLE_TRY(change(altered));
+    SETTLE_TRY(broker::AlterCallback(decision, *group, altered.callback, altered.retry_schedule));
     broker::Audit(decision, by, broker::Action::kChangeGroup, group->config.name,
                   std::string(for_audit));
     return CallbackJson(decision.state, *group);
@@ -99,8 +104,8 @@ Result<json::object> Alter(Call& call, std::string_view for_audit, Change change
 
 Status SetPaused(Call& call, const std::optional<std::string>& why) {
   SETTLE_ASSIGN(const json::object shown,
-                Alter(call, why ? "paused" : "resumed", [&why](broker::Callback& callback) {
-                  callback.paused = why;
+                Alter(call, why ? "paused" : "resumed", [&why](Altered& altered) {
+                  altered.callback.paused = why;
                   return Status();
                 }));
   call.Reply(shown);
@@ -177,18 +182,22 @@ Status HandleResumeCallback(Call& call) { return SetPaused(call, std::nullopt); 
 Status HandleChangeCallback(Call& call) {
   const std::string_view url = call.fields.OptionalText("url");
   const std::string_view expected_body = call.fields.OptionalText("expect_body");
+  const std::string_view retry = call.fields.OptionalText("retry");
   const std::optional<Duration> timeout = call.fields.Millis("timeout_ms");
   const auto concurrency = call.fields.Number("concurrency", 1, INT32_MAX);
-  SETTLE_ASSIGN(
-      const json::object shown,
-      Alter(call, url.empty() ? "settings" : "URL", [&](broker::Callback& callback) -> Status {
-        if (!url.empty()) callback.url = url;
-        if (!expected_body.empty()) callback.expected_body = expected_body;
-        callback.timeout = timeout.value_or(callback.timeout);
-        callback.concurrency = concurrency.value_or(callback.concurrency);
-        SETTLE_TRY(call.connection().service().complete_callback({.callback = callback}, ""));
-        return {};
-      }));
+  SETTLE_ASSIGN(const json::object shown,
+                Alter(call, url.empty() ? "settings" : "URL", [&](Altered& altered) -> Status {
+                  broker::Callback& callback = altered.callback;
+                  if (!url.empty()) callback.url = url;
+                  if (!expected_body.empty()) callback.expected_body = expected_body;
+                  callback.timeout = timeout.value_or(callback.timeout);
+                  callback.concurrency = concurrency.value_or(callback.concurrency);
+                  SETTLE_ASSIGN(
+                      const broker::NewCallback checked,
+                      call.connection().service().complete_callback({.callback = callback}, retry));
+                  if (!retry.empty()) altered = {checked.callback, checked.retry_schedule};
+                  return {};
+                }));
   call.Reply(shown);
   return {};
 }
@@ -198,8 +207,8 @@ Status HandleRotateSecret(Call& call) {
   const Duration overlap(call.fields.Number("overlap_ms", 0, broker::kMaxDelay.count())
                              .value_or(Duration(24h).count()));
   std::string secret;
-  SETTLE_ASSIGN(json::object shown,
-                Alter(call, "secret", [&](broker::Callback& callback) -> Status {
+  SETTLE_ASSIGN(json::object shown, Alter(call, "secret", [&](Altered& altered) -> Status {
+                  broker::Callback& callback = altered.callback;
                   broker::NewCallback draft{.callback = callback};
                   draft.callback.secret = given;
                   SETTLE_ASSIGN(draft, call.connection().service().complete_callback(draft, ""));

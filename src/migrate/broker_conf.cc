@@ -190,7 +190,7 @@ Result<Translation> TranslateBrokerConf(std::string_view bytes) {
         "# RocketMQ listens on every address. Settle does so only with this line, and with users:\n"
         "# see docs/security.md.\n# bind = \"0.0.0.0\"\n\n";
   }
-  if (!left.empty()) toml += "# These have no equivalent:\n";
+  if (!left.empty()) toml += "# These are not carried over:\n";
   for (const auto& [key, property] : left) {
     const std::string_view advice = AdviceFor(key);
     toml += fmt::format("#   {}{}{}\n", key, advice.empty() ? "" : ": ", advice);

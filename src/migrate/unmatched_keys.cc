@@ -20,8 +20,10 @@ constexpr auto kAdvice = std::to_array<Advice>({
      "waitTimeMills osPageCacheBusy ReentrantLock FastFailure SocketSnd SocketRcv",
      "Settle sizes its own threads, files and queues, and slows senders instead of refusing them"},
     {"namesrvAddr fetchNamesrv", "Settle is its own name server"},
-    {"brokerClusterName brokerName",
-     "clients learn the names from routes; only scripts for mqadmin may need a change"},
+    {"brokerClusterName", "clients learn it from routes; set cluster_name if scripts name it"},
+    {"brokerName",
+     "broadcast consumers keep their offsets under it; set broker_name to it if this is your only "
+     "broker, or the first by name"},
     {"brokerId brokerRole brokerIP2 haListen haMaster haSend dLeger controller slave Replicas",
      "RocketMQ's replication settings do not carry over"},
     {"aclEnable authentication authorization initAuth accessKey secretKey",

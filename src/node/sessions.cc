@@ -93,7 +93,7 @@ Status Sessions::Enrol(const wire::Heartbeat::Consumer& consumer) {
   for (const wire::Subscription& subscription : consumer.subscriptions) {
     // A consumer may start before one of its topics exists. Its pulls get the reason.
     std::ignore = ledger_.Decide([&](const broker::Decision& decision) {
-      return broker::Subscribe(decision, **group, subscription, consumer.broadcast);
+      return broker::Subscribe(decision, **group, subscription, consumer);
     });
   }
   return {};

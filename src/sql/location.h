@@ -14,7 +14,7 @@ struct Location {
   Dialect dialect = Dialect::kSqlite;
   std::string database;  // For SQLite, the file's path.
   std::string host;
-  uint16_t port = 0;
+  uint16_t port = 0;   // 0 leaves it to the driver, as the database's own tools do.
   std::string socket;  // In place of the host: MySQL's socket file, or PostgreSQL's folder of them.
   std::string user;
   std::string password;

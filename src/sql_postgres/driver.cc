@@ -160,7 +160,7 @@ Result<std::unique_ptr<Connection>> OpenPostgres(const Location& location) {
   const auto seconds = std::chrono::ceil<std::chrono::seconds>(location.timeout).count();
   std::map<std::string, std::string> options = location.libpq_options;
   options.insert({{"host", location.socket.empty() ? location.host : location.socket},
-                  {"port", std::to_string(location.port)},
+                  {"port", location.port != 0 ? std::to_string(location.port) : ""},
                   {"dbname", location.database},
                   {"user", location.user},
                   {"password", location.password},

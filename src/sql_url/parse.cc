@@ -92,8 +92,8 @@ Result<Location> ParseServerUrl(Dialect dialect, std::string_view text) {
                     .port = url->port_number(),
                     .user = url->user(),
                     .password = url->password()};
-  if (!url->has_port()) location.port = dialect == Dialect::kPostgres ? 5432 : 3306;
-  if (location.port == 0) return Fail(Code::kInvalid, "must have a port from 1 to 65535");
+  if (url->has_port() && location.port == 0)
+    return Fail(Code::kInvalid, "must have a port from 1 to 65535");
   for (const auto& option : url->encoded_params()) {
     SETTLE_TRY(SetOption(option.key.decode(), option.value.decode(), location));
   }

@@ -28,6 +28,7 @@ struct Heartbeat {
     std::string group;
     bool broadcast = false;
     std::vector<Subscription> subscriptions;
+    bool by_lease = false;  // As every gRPC consumer reads.
     // Only shown to operators.
     std::string type;
     std::string start_policy;

@@ -38,6 +38,15 @@ def test_every_message_for_a_dead_endpoint_ends_up_parked(callback, dead_url):
     assert all("refused" in entry["detail"] for entry in callback.wait_for_parked(40))
 
 
+def test_a_changed_schedule_also_changes_the_number_of_attempts(callback, dead_url):
+    callback.add(dead_url(hangs=False))
+    callback.api.command("callback", "change", callback.name, "--retry=100ms", "--note=sooner")
+    callback.send()
+
+    assert "after 2 failures" in callback.wait_for_parked()[0]["detail"]
+    assert callback.api.get("/v1/audit")[0]["note"] == "sooner"
+
+
 def test_an_endpoint_gets_no_more_at_a_time_than_its_limit(callback, endpoint):
     endpoint.answer = endpoint.hang
     callback.send_numbers(10)

@@ -43,6 +43,16 @@ def test_a_filter_passes_over_the_rest(clients, wanted):
     assert sorted(bodies(receive(clients.consumer(*wanted), 2))) == [b"paid", b"refunded"]
 
 
+@pytest.mark.settle_only("it asks Settle's HTTP API")
+def test_a_group_that_has_caught_up_still_reads_by_lease(clients, api, group):
+    clients.prepare()
+    clients.producer().send(clients.message(b"paid"))
+    consumer = clients.consumer()
+    consumer.ack(*receive(consumer, 1))
+
+    assert api.get(f"/v1/groups/{group}")["kind"] == "lease"
+
+
 def test_a_push_consumer_retries_and_then_gives_up(clients):
     clients.prepare(retries=1)
     clients.producer().send(clients.message(b"poison"))
