@@ -16,7 +16,7 @@ TEST(DatabaseUrl, GivesEachPart) {
   EXPECT_EQ(where.libpq_options.at("options"), "-c x=1");
   EXPECT_EQ(where.timeout, 2s);
   EXPECT_EQ(where.ToString(), "postgres://app@shop@[::1]:6432/pay");
-  EXPECT_EQ(ParseUrl("mariadb://db/pay")->ToString(), "mysql://db:3306/pay");
+  EXPECT_EQ(ParseUrl("mariadb://db/pay")->ToString(), "mysql://db/pay");
   EXPECT_EQ(ParseUrl("postgres:///pay?host=/run/postgresql")->socket, "/run/postgresql");
 }
 

@@ -1,5 +1,7 @@
 """Passwords and TLS."""
 
+from urllib.parse import urlsplit
+
 import pytest
 from harness.databases import SERVER_KINDS, DatabaseServer, on_servers
 from harness.outbox import Outbox
@@ -40,6 +42,16 @@ def test_a_password_comes_from_anywhere_and_is_never_shown(outbox, tmp_path):
     assert (
         "hunter" not in f"{outbox.api.get('/v1/outboxes')}{outbox.server.log}{outbox.server.output}"
     )
+
+
+@on_servers
+def test_a_url_with_no_port_takes_that_of_the_databases_own_tools(outbox):
+    port = str(urlsplit(outbox.database.url).port)
+    urls = {"portless": outbox.database.url.replace(f":{port}/", "/")}
+
+    errors = try_urls(outbox.server, urls, {"PGPORT": port, "MYSQL_TCP_PORT": port})
+
+    assert errors == {"portless": None}
 
 
 @on_servers
