@@ -24,7 +24,7 @@ bool IsText(std::string_view body) {
   std::string_view rest = body;
   for (; rest.size() >= kBlock; rest.remove_prefix(kBlock)) {
     unsigned char odd = 0;
-    for (size_t at = 0; at < kBlock; ++at) odd |= is_odd(rest[at]);
+    for (size_t at = 0; at < kBlock; ++at) odd |= static_cast<unsigned char>(is_odd(rest[at]));
     if (odd != 0) return false;
   }
   return std::ranges::none_of(rest, is_odd) && IsUtf8(body);

@@ -102,7 +102,8 @@ public final class Workload implements TransactionListener {
     consumer.registerMessageListener((MessageListenerConcurrently) (messages, context) -> {
       MessageExt only = messages.get(0);
       String body = new String(only.getBody(), UTF_8);
-      boolean first = only.getReconsumeTimes() == 0;
+      // A retry that the client sends for itself loses its count if it has to be sent twice.
+      boolean first = only.getReconsumeTimes() == 0 && only.getProperty("RETRY_TOPIC") == null;
       note(first ? "received" : "retried", body, only.getBrokerName(), only.getTopic(),
           only.getQueueId(), only.getQueueOffset());
       return first && body.contains("-spurned-")
