@@ -2,6 +2,8 @@
 
 The first leader is never killed until the end, so that a leak has time to show. For half the run
 only its followers suffer, since stepping down would free what a leader has gathered.
+
+Descriptors take about ten minutes to level off, so a run of under half an hour can show growth.
 """
 
 import itertools
